@@ -1,0 +1,155 @@
+//! The command line.
+
+mod document;
+mod info;
+mod nodes;
+mod parse;
+mod pick;
+mod view;
+
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use k3d_core::{Result, ensure, files};
+
+use document::DocumentOptions;
+use view::ViewOptions;
+
+/// A procedural 3D modeller. With no command, it opens a window.
+#[derive(Parser)]
+#[command(name = "k3d", version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// A document (.ron), mesh files, or both
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    document: DocumentOptions,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Draw a picture, with no display needed
+    Render {
+        #[command(flatten)]
+        input: Input,
+        /// The picture to write (.png)
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
+        #[command(flatten)]
+        view: ViewOptions,
+    },
+    /// Write the visible instances in world space, or save the document
+    Export {
+        #[command(flatten)]
+        input: Input,
+        /// The file to write (.obj or .ron)
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
+    },
+    /// Print counts, bounds, area, volume, attributes and the time each node took
+    Info {
+        #[command(flatten)]
+        input: Input,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print what is under a pixel or in a box of the picture that `render` draws
+    Pick {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        pick: pick::PickOptions,
+        #[command(flatten)]
+        view: ViewOptions,
+    },
+    /// List the node types, or describe one
+    Nodes {
+        /// The node type to describe
+        #[arg(value_name = "TYPE")]
+        type_name: Option<String>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(clap::Args)]
+struct Input {
+    /// A document (.ron) or a mesh file
+    file: PathBuf,
+    #[command(flatten)]
+    options: DocumentOptions,
+}
+
+/// Runs the program. It ends with 0 on success, 1 on a failure and 2 on bad usage.
+pub fn main() -> ExitCode {
+    match run(Arguments::parse()).and_then(|output| print(&output)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => match error.downcast::<clap::Error>() {
+            Ok(usage) => usage.exit(),
+            Err(error) => {
+                eprintln!("error: {error:#}");
+                ExitCode::FAILURE
+            }
+        },
+    }
+}
+
+/// Gives what goes to standard output.
+fn run(arguments: Arguments) -> Result<String> {
+    let Some(command) = arguments.command else {
+        return crate::desktop::run(&arguments.files, |files| arguments.document.open(files))
+            .map(|()| String::new());
+    };
+    match command {
+        Command::Render { input, output, view } => {
+            ensure!(
+                files::extension(&output) == "png",
+                "cannot write {}: a picture's name must end in .png",
+                output.display()
+            );
+            let (mut doc, mut view) = view.open(&input)?;
+            view.render(doc.scene()?)?;
+            input.name_errors(view::check_painters(&doc, &view))?;
+            k3d_gl::save_png(&view.image()?, &output)?;
+            Ok(String::new())
+        }
+        Command::Export { input, output } => {
+            let mut doc = input.open()?;
+            let warnings = input.name_errors(doc.export(&output));
+            document::warn_of_nodes(&doc);
+            warnings?.iter().for_each(warn);
+            Ok(String::new())
+        }
+        Command::Info { input, json } => {
+            let mut doc = input.open()?;
+            input.name_errors(document::evaluate(&mut doc))?;
+            info::report(&mut doc, json)
+        }
+        Command::Pick { input, pick, view } => pick.run(&input, &view),
+        Command::Nodes { type_name, json } => nodes::report(&crate::registry(), type_name.as_deref(), json),
+    }
+}
+
+fn print(output: &str) -> Result<()> {
+    match std::io::stdout().write_all(output.as_bytes()) {
+        // The reader has seen enough, as `head` does.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        outcome => Ok(outcome?),
+    }
+}
+
+pub(crate) fn warn(message: impl std::fmt::Display) {
+    eprintln!("warning: {message}");
+}
+
+pub(crate) use document::warn_of_nodes;
+
+fn json_line(value: &impl serde::Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value)? + "\n")
+}

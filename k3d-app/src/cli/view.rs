@@ -1,0 +1,111 @@
+//! The options that `render` and `pick` share, so that a pick sees exactly the picture.
+
+use std::sync::Arc;
+
+use k3d_core::glam::{DVec3, UVec2};
+use k3d_core::node::Type;
+use k3d_core::{Camera, Color, Document, ErrorContext, Result, Value, bail, props};
+use k3d_gl::{Gpu, View};
+
+use super::{Input, document, parse};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "View")]
+pub struct ViewOptions {
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse::size)]
+    pub size: UVec2,
+    /// Samples per pixel, as far as the driver goes; 1 turns antialiasing off
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..))]
+    samples: u32,
+    /// The Camera node to look through [default: the first; with none, the view frames everything]
+    #[arg(long, value_name = "NODE")]
+    camera: Option<String>,
+    /// Where to look from
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse::vector, allow_hyphen_values = true)]
+    eye: Option<DVec3>,
+    /// What to look at
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse::vector, allow_hyphen_values = true)]
+    target: Option<DVec3>,
+    /// The direction that is up in the picture
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse::vector, allow_hyphen_values = true)]
+    up: Option<DVec3>,
+    /// The vertical field of view
+    #[arg(long, value_name = "DEGREES", value_parser = parse::degrees_of_view)]
+    fov: Option<f64>,
+    /// Look along parallel rays
+    #[arg(long)]
+    orthographic: bool,
+    /// Draw every instance with these painters, in place of its own
+    #[arg(long = "painter", value_name = "TYPE", value_delimiter = ',')]
+    painters: Vec<String>,
+    /// The colour behind everything, with parts from 0 to 1
+    #[arg(long, value_name = "R,G,B", value_parser = parse::color)]
+    background: Option<Color>,
+}
+
+impl ViewOptions {
+    /// The evaluated document, and a view of it.
+    pub(super) fn open(&self, input: &Input) -> Result<(Document, View)> {
+        let load = || {
+            let mut doc = input.open()?;
+            self.replace_painters(&mut doc).context("--painter")?;
+            let camera =
+                input.name_errors(document::evaluate(&mut doc).and_then(|()| self.camera(&mut doc)))?;
+            Ok::<_, k3d_core::Error>((doc, camera))
+        };
+        // Starting the driver takes about as long as reading a large mesh, so they go side by side.
+        let (loaded, gpu) = std::thread::scope(|scope| {
+            let (loading, gpu) = (scope.spawn(load), Gpu::headless());
+            (loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
+        });
+        let ((doc, camera), mut view) = (loaded?, View::new(&gpu?, self.size));
+        (view.camera, view.samples, view.background) =
+            (camera, self.samples, self.background.unwrap_or(View::PAPER));
+        Ok((doc, view))
+    }
+
+    fn camera(&self, doc: &mut Document) -> Result<Camera> {
+        let stored = match &self.camera {
+            Some(name) => {
+                Some(doc.find(name).and_then(|id| doc.evaluate::<Arc<Camera>>(id)).context("--camera")?)
+            }
+            None => doc.camera()?,
+        };
+        let base = stored.as_deref().copied().unwrap_or(Camera::three_quarter(doc.up()));
+        let (up, fov) = (self.up.unwrap_or(base.up), self.fov.unwrap_or(base.fov));
+        let mut camera = Camera { up, fov, orthographic: self.orthographic || base.orthographic, ..base };
+        camera.check()?;
+        if stored.is_none() && self.eye.is_some() {
+            camera.target = doc.scene()?.bounds().centre();
+        } else if stored.is_none() {
+            camera = camera.framing(doc.scene()?, f64::from(self.size.x) / f64::from(self.size.y));
+        }
+        Ok(Camera {
+            eye: self.eye.unwrap_or(camera.eye),
+            target: self.target.unwrap_or(camera.target),
+            ..camera
+        })
+    }
+
+    fn replace_painters(&self, doc: &mut Document) -> Result<()> {
+        if self.painters.is_empty() {
+            return Ok(());
+        }
+        let painters = self
+            .painters
+            .iter()
+            .map(|type_name| doc.add(type_name.trim(), props! {}))
+            .collect::<Result<Vec<_>>>()?;
+        let look = doc.add("MultiPainter", props! { painters: Value::list(painters) })?;
+        doc.nodes_giving(Type::Instance)
+            .into_iter()
+            .try_for_each(|instance| doc.set(instance, "painter", look))
+    }
+}
+
+/// Fails if a painter did in the view's last frame or pick.
+pub fn check_painters(doc: &Document, view: &View) -> Result<()> {
+    let Some(error) = view.errors().first() else { return Ok(()) };
+    bail!("{}", crate::describe::paint_error(doc, error))
+}

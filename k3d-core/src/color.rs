@@ -1,0 +1,67 @@
+//! Colours.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec4;
+
+/// An sRGB colour with straight alpha, each part from 0 to 1. Unlit, it reaches the picture as given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Color {
+    /// Red.
+    pub r: f32,
+    /// Green.
+    pub g: f32,
+    /// Blue.
+    pub b: f32,
+    /// Opacity.
+    pub a: f32,
+}
+
+impl Color {
+    /// Opaque black.
+    pub const BLACK: Self = Self::rgb(0.0, 0.0, 0.0);
+    /// Opaque white.
+    pub const WHITE: Self = Self::rgb(1.0, 1.0, 1.0);
+    /// The colour of whatever is selected.
+    pub const HIGHLIGHT: Self = Self::rgb(1.0, 0.55, 0.1);
+    /// Stands in an array of colours for an element that has none.
+    pub const UNSET: Self = Self::BLACK.with_alpha(-1.0);
+
+    /// An opaque colour.
+    pub const fn rgb(r: f32, g: f32, b: f32) -> Self {
+        Self { r, g, b, a: 1.0 }
+    }
+
+    /// This colour with another opacity.
+    pub const fn with_alpha(self, a: f32) -> Self {
+        Self { a, ..self }
+    }
+
+    /// Whether what lies behind it shows through.
+    pub fn is_translucent(self) -> bool {
+        (0.0..1.0).contains(&self.a)
+    }
+
+    /// A near-black or near-white that stands out against this colour.
+    pub fn contrasting(self) -> Self {
+        let luma = 0.2126 * self.r + 0.7152 * self.g + 0.0722 * self.b;
+        if luma > 0.4 { Self::rgb(0.1, 0.12, 0.16) } else { Self::rgb(0.9, 0.92, 0.95) }
+    }
+
+    /// Red, green, blue and alpha.
+    pub const fn to_array(self) -> [f32; 4] {
+        [self.r, self.g, self.b, self.a]
+    }
+}
+
+impl From<Vec4> for Color {
+    fn from(parts: Vec4) -> Self {
+        Self { r: parts.x, g: parts.y, b: parts.z, a: parts.w }
+    }
+}
+
+impl From<Color> for Vec4 {
+    fn from(color: Color) -> Self {
+        color.to_array().into()
+    }
+}

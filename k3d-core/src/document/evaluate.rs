@@ -1,0 +1,222 @@
+//! Lazy evaluation. Edits push staleness downstream, requests pull results, and neither recurses.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context as _, Result};
+
+use super::{Document, DocumentNode, NodeId};
+use crate::data::Reuse;
+use crate::mesh::Mesh;
+use crate::node::{Cancelled, Context, Link, Property, Trace, Value};
+
+/// Why a node failed. Its dependants share it, so they all name the node at fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NodeError {
+    /// The node at fault.
+    pub node: NodeId,
+    /// Its name.
+    pub name: Arc<str>,
+    /// What went wrong.
+    pub cause: String,
+}
+
+impl fmt::Display for NodeError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "node `{}`: {}", self.name, self.cause)
+    }
+}
+
+impl std::error::Error for NodeError {}
+
+type Outcome = Result<Value, Arc<NodeError>>;
+
+#[derive(Default)]
+pub(super) struct State {
+    freshness: Freshness,
+    outcome: Option<Outcome>,
+    /// When, on the document's clock, it last ran, and when that last changed its outcome.
+    ran_at: u64,
+    changed_at: u64,
+    runs: usize,
+    took: Duration,
+    trace: Option<Box<Trace>>,
+}
+
+/// Everything downstream of a node that is not fresh is not fresh either.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Freshness {
+    Fresh,
+    /// Something upstream is stale, though its output may turn out the same.
+    Suspect,
+    #[default]
+    Stale,
+}
+
+impl DocumentNode {
+    /// Why its last run failed, if it did. The fault may be upstream.
+    pub fn error(&self) -> Option<&Arc<NodeError>> {
+        self.state.outcome.as_ref()?.as_ref().err()
+    }
+
+    /// What its last run warned of.
+    pub fn warnings(&self) -> &[String] {
+        self.state.trace.as_ref().map_or(&[], |trace| &trace.warnings)
+    }
+
+    /// How often it has run.
+    pub fn runs(&self) -> usize {
+        self.state.runs
+    }
+
+    /// How long its last run took, without its inputs'.
+    pub fn took(&self) -> Duration {
+        self.state.took
+    }
+}
+
+impl Document {
+    /// A node's main output, after running what is out of date.
+    pub fn evaluate<T: Property>(&mut self, id: NodeId) -> Result<T> {
+        T::from_value(&self.output(id, None)?).with_context(|| format!("node `{}`", self[id].name))
+    }
+
+    /// The mesh that a node gives.
+    pub fn mesh(&mut self, id: NodeId) -> Result<Mesh> {
+        self.evaluate(id)
+    }
+
+    /// The output called `name`, or the main one. It fails with a [`NodeError`] or with [`Cancelled`].
+    pub fn output(&mut self, id: NodeId, name: Option<&str>) -> Result<Value> {
+        self.node(id)?;
+        match self.pull(id)?.clone() {
+            Ok(main) => self.known_type(id)?.output(name)?.value(&main),
+            Err(error) if error.node == id => Err(NodeError::clone(&error).into()),
+            Err(error) => {
+                Err(NodeError::clone(&error)).context(format!("an input of `{}` failed", self[id].name))
+            }
+        }
+    }
+
+    /// Sets the time in seconds. It is not saved, and not an undo step.
+    pub fn set_time(&mut self, time: f64) {
+        if std::mem::replace(&mut self.time, time) != time {
+            self.invalidate_where(|trace| trace.reads_time);
+        }
+    }
+
+    /// Reruns, when they are next needed, the nodes that read `path`.
+    pub fn file_changed(&mut self, path: &Path) {
+        let resolved = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+        let path = resolved(path);
+        self.invalidate_where(|trace| trace.files.iter().any(|file| resolved(file) == path));
+    }
+
+    /// A context like those this document's nodes run in.
+    pub fn context(&self) -> Context {
+        Context::new(self.registry.clone(), self.cache.clone(), self.time, self.canceller.clone())
+    }
+
+    fn invalidate_where(&mut self, test: impl Fn(&Trace) -> bool) {
+        let affected = self.nodes.iter().filter(|(_, node)| node.state.trace.as_deref().is_some_and(&test));
+        Vec::from_iter(affected.map(|(id, _)| id)).into_iter().for_each(|id| self.invalidate(id));
+    }
+
+    pub(super) fn invalidate(&mut self, id: NodeId) {
+        let mut pending = vec![id];
+        while let Some(next) = pending.pop() {
+            self.mark_unstaged(next);
+            let freshness = &mut self.nodes[next].state.freshness;
+            if *freshness == Freshness::Fresh {
+                *freshness = Freshness::Suspect;
+                pending.extend(self.wiring.dependants(next).map(|(dependant, _)| dependant));
+            }
+        }
+        self.nodes[id].state.freshness = Freshness::Stale;
+    }
+
+    pub(super) fn pull(&mut self, target: NodeId) -> Result<&Outcome, Cancelled> {
+        let (mut cx, mut pending) = (self.context(), vec![target]);
+        while let Some(&id) = pending.last() {
+            let (node, waiting) = (&self.nodes[id], pending.len());
+            if node.state.freshness != Freshness::Fresh {
+                let inputs = || node.links().map(|link| (link.node, &self.nodes[link.node].state));
+                pending.extend(
+                    inputs().filter(|(_, input)| input.freshness != Freshness::Fresh).map(|(id, _)| id),
+                );
+                if pending.len() > waiting {
+                    continue;
+                }
+                if node.state.freshness == Freshness::Stale
+                    || inputs().any(|(_, input)| input.changed_at > node.state.ran_at)
+                {
+                    self.rerun(id, &mut cx)?;
+                }
+                self.nodes[id].state.freshness = Freshness::Fresh;
+            }
+            pending.pop();
+        }
+        Ok(self.nodes[target].state.outcome.as_ref().expect("a fresh node has run"))
+    }
+
+    fn rerun(&mut self, id: NodeId, cx: &mut Context) -> Result<(), Cancelled> {
+        self.canceller.take()?;
+        let started = Instant::now();
+        let upstream = self[id].links().find_map(|link| self[link.node].error().cloned());
+        let mut outcome = match upstream {
+            Some(error) => Err(error),
+            None => self.run(id, cx).map_err(|cause| {
+                Arc::new(NodeError { node: id, name: self[id].name.clone(), cause: format!("{cause:#}") })
+            }),
+        };
+        if outcome.is_err() {
+            // The failure may be the cancellation itself, which is no result to keep.
+            self.canceller.take()?;
+        }
+
+        let (now, trace) = (self.tick(), cx.take_trace());
+        let state = &mut self.nodes[id].state;
+        let is_unchanged = match (&mut outcome, &state.outcome) {
+            (Ok(new), Some(Ok(old))) => {
+                new.reuse(old);
+                new.is(old)
+            }
+            _ => false,
+        };
+        *state = State {
+            freshness: Freshness::Fresh,
+            outcome: Some(outcome),
+            ran_at: now,
+            changed_at: if is_unchanged { state.changed_at } else { now },
+            runs: state.runs + 1,
+            took: started.elapsed(),
+            trace: (trace != Trace::default()).then(|| Box::new(trace)),
+        };
+        Ok(())
+    }
+
+    /// Every input is fresh and sound.
+    fn run(&self, id: NodeId, cx: &Context) -> Result<Value> {
+        let node_type = self.known_type(id)?;
+        let mut inputs = Vec::from_iter(node_type.properties.iter().map(|property| property.default.clone()));
+        for (name, value) in &self[id].properties {
+            let resolved =
+                value.map_links(&mut |link| self.follow(link).map(Some)).with_context(|| name.clone())?;
+            inputs[node_type.property(name)?.0] = resolved.unwrap_or_default();
+        }
+        let output = node_type.run(&inputs, cx)?;
+        if cfg!(debug_assertions)
+            && let Value::Mesh(mesh) = &output
+        {
+            mesh.validate().context("it made an invalid mesh")?;
+        }
+        Ok(output)
+    }
+
+    fn follow(&self, link: &Link) -> Result<Value> {
+        let Some(Ok(main)) = &self[link.node].state.outcome else { unreachable!("inputs run first") };
+        self.known_type(link.node)?.output(link.output.as_deref())?.value(main)
+    }
+}

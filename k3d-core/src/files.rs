@@ -1,0 +1,144 @@
+//! Reading and writing users' files.
+
+use std::borrow::Cow;
+use std::fs;
+use std::io::{BufWriter, Write};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+/// `bytes` as text: UTF-8, or what a byte order mark says. Other bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The largest file that is read. No mesh in one can have more elements than 32-bit indices can count.
+pub const MAX_FILE_BYTES: u64 = 8 << 30;
+
+/// All of a file, or an error that names it.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let attempt = || {
+        let found = fs::metadata(path)?;
+        // A document could name a pipe or a device, which never ends.
+        ensure!(found.is_file(), "it is not a plain file");
+        ensure!(found.len() < MAX_FILE_BYTES, "it has {} bytes; the limit is 8 GiB", found.len());
+        Ok(fs::read(path)?)
+    };
+    attempt().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// The number, from 1, of the line of `text` that holds the byte at `offset`.
+pub fn line_at(text: &[u8], offset: usize) -> usize {
+    let ends_line =
+        |at: &usize| text[*at] == b'\n' || (text[*at] == b'\r' && text.get(at + 1) != Some(&b'\n'));
+    1 + (0..offset).filter(ends_line).count()
+}
+
+/// The extension of `path` in lower case.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The absolute path of the folder that `file` is in, with links resolved if it exists.
+pub fn folder_of(file: &Path) -> Result<PathBuf> {
+    let file = std::path::absolute(file).with_context(|| format!("`{}` is not a path", file.display()))?;
+    let folder = file.parent().unwrap_or(&file);
+    Ok(folder.canonicalize().unwrap_or_else(|_| folder.into()))
+}
+
+/// `path` as seen from `folder`, a result of [`folder_of`]. It has no links, so `..` can be taken off it.
+pub fn join(folder: &Path, path: &Path) -> PathBuf {
+    let (mut folder, mut parts) = (folder.to_path_buf(), path.components().peekable());
+    while let Some(part) = parts.next_if(|part| matches!(part, Component::ParentDir | Component::CurDir)) {
+        if part == Component::ParentDir {
+            folder.pop();
+        }
+    }
+    folder.extend(parts);
+    folder
+}
+
+/// `path` as a file in `folder` should name it, so that the two can move together.
+pub fn relative_to(folder: &Path, path: &Path) -> String {
+    let relative = pathdiff::diff_paths(path, folder).unwrap_or_else(|| path.into());
+    relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// How far [`write_atomically`] goes before it returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Durability {
+    /// Survives a power cut. For what cannot be made again.
+    OnDisk,
+    /// The same where it replaces a file; a new file is left to the system to write out.
+    KeepOld,
+}
+
+/// Writes a file whole or not at all: on any failure, what was at `path` stays as it was.
+pub fn write_atomically(
+    path: &Path,
+    durability: Durability,
+    write: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    let attempt = || {
+        // Replacing a link would cut it, so replace what it points at.
+        let target = path.canonicalize().unwrap_or_else(|_| path.into());
+        let old = fs::metadata(&target).ok();
+        ensure!(old.as_ref().is_none_or(|old| old.is_file()), "it is not a plain file");
+        ensure!(old.as_ref().is_none_or(|old| !old.permissions().readonly()), "it is read-only");
+
+        let create = |path: &Path| fs::File::create_new(path);
+        let mut file = tempfile::Builder::new().prefix(".k3d-").make_in(folder_of(&target)?, create)?;
+        if let Some(old) = &old {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        let mut writer = BufWriter::new(file.as_file_mut());
+        write(&mut writer)?;
+        let written = writer.into_inner().map_err(std::io::IntoInnerError::into_error)?;
+        if durability == Durability::OnDisk || old.is_some() {
+            written.sync_all()?;
+        }
+        file.persist(target).map_err(|error| error.error)?;
+        Ok(())
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_nothing_else() -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("work.ron");
+        fs::write(&path, "old")?;
+
+        let outcome = write_atomically(&path, Durability::OnDisk, |file| {
+            file.write_all(&[0; 100_000])?;
+            anyhow::bail!("disk full")
+        });
+
+        assert!(format!("{:#}", outcome.unwrap_err()).ends_with("work.ron: disk full"));
+        assert_eq!(fs::read_to_string(&path)?, "old");
+        assert_eq!(fs::read_dir(folder.path())?.count(), 1);
+        Ok(())
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn replacing_a_file_keeps_its_link_and_its_privacy() -> Result<()> {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir()?;
+        let [file, link] = ["file", "link"].map(|name| folder.path().join(name));
+        fs::write(&file, "old")?;
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o600))?;
+        symlink(&file, &link)?;
+
+        write_atomically(&link, Durability::KeepOld, |file| Ok(file.write_all(b"new")?))?;
+
+        assert!(link.is_symlink());
+        assert_eq!(fs::read_to_string(&file)?, "new");
+        assert_eq!(fs::metadata(&file)?.permissions().mode() & 0o777, 0o600);
+        Ok(())
+    }
+}

@@ -1,0 +1,50 @@
+//! The cache entries that many nodes and painters want.
+
+use glam::{DVec3, Vec3};
+
+use super::*;
+use crate::cache::{Cache, Key};
+use crate::data::Array;
+use crate::mesh::{Faces, Mesh};
+
+impl Cache {
+    /// The box around the points.
+    pub fn bounds(&self, mesh: &Mesh) -> Bounds {
+        if mesh.points().is_empty() { Bounds::EMPTY } else { self.get(Bounds::of, (mesh.points(),)) }
+    }
+
+    /// The edges of the faces.
+    pub fn edges(&self, mesh: &Mesh) -> Edges {
+        self.get(Edges::of, (mesh.faces(), mesh.points().len()))
+    }
+
+    /// The unit normal of each face.
+    pub fn face_normals(&self, mesh: &Mesh) -> Array<Vec3> {
+        self.get(face_normals, (mesh.points(), mesh.faces()))
+    }
+
+    /// The unit normal at each point: the mean direction of its faces.
+    pub fn point_normals(&self, mesh: &Mesh) -> Array<Vec3> {
+        let around = self.get(faces_around, (mesh.faces(), mesh.points().len()));
+        self.get(vertex_normals, (&self.face_normals(mesh), &around))
+    }
+
+    /// Three points for each triangle of each face in turn.
+    pub fn triangles(&self, mesh: &Mesh) -> Array<u32> {
+        self.triangles_on(mesh, mesh.faces())
+    }
+
+    /// The same triangles, on `faces`: the mesh's own with other vertices at their corners.
+    pub fn triangles_on(&self, mesh: &Mesh, faces: &Faces) -> Array<u32> {
+        if faces.offsets().uniform_size() == Some(3) {
+            return faces.corners().clone();
+        }
+        self.get(triangles, (faces, &self.get(stable_cuts, (mesh.points(), mesh.faces(), self))))
+    }
+}
+
+/// While points move and the same faces stay concave, the cuts keep their identity and the triangles stay.
+fn stable_cuts(points: &[DVec3], faces: &Faces, cache: &Cache) -> Array<u32> {
+    struct LastCuts;
+    cache.stable(&Key::new::<LastCuts>().with(faces), unfannable_faces(points, faces))
+}

@@ -1,0 +1,77 @@
+//! The edges of faces. They are derived, never stored.
+
+use crate::cache::{Footprint, argument};
+use crate::data::{Array, Ragged};
+use crate::mesh::Faces;
+
+/// Each pair of points that a side of some face joins, sorted by lower point and then by higher.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edges {
+    ends: Array<u32>,
+    of_corners: Array<u32>,
+}
+
+impl Edges {
+    /// Finds the edges of `faces`, which use `point_count` points at most.
+    pub fn of(faces: &Faces, point_count: usize) -> Self {
+        let sides = faces.sides().enumerate();
+        let by_lower_end =
+            Ragged::group(point_count, sides.map(|(corner, [a, b])| (a.min(b), [a.max(b), corner as u32])));
+
+        let mut ends = Vec::with_capacity(faces.corners().len());
+        let (mut of_corners, mut sorted) = (vec![0; faces.corners().len()], Vec::new());
+        for (lower, sides) in by_lower_end.rows().enumerate() {
+            sorted.clear();
+            sorted.extend_from_slice(sides);
+            sorted.sort_unstable_by_key(|&[higher, _]| higher);
+            for edge in sorted.chunk_by(|one, other| one[0] == other[0]) {
+                edge.iter().for_each(|&[_, corner]| of_corners[corner as usize] = (ends.len() / 2) as u32);
+                ends.extend([lower as u32, edge[0][0]]);
+            }
+        }
+        Self { ends: ends.into(), of_corners: of_corners.into() }
+    }
+
+    /// The number of edges.
+    pub fn len(&self) -> usize {
+        self.ends.len() / 2
+    }
+
+    /// Whether there is no edge.
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    /// The two points of each edge.
+    pub fn pairs(&self) -> &[[u32; 2]] {
+        self.ends.as_chunks().0
+    }
+
+    /// The two points of each edge, end to end, as a draw takes them.
+    pub fn ends(&self) -> &Array<u32> {
+        &self.ends
+    }
+
+    /// The edge that leaves each face corner.
+    pub fn of_corners(&self) -> &Array<u32> {
+        &self.of_corners
+    }
+
+    /// Whether there are faces, and each edge is walked exactly once in each direction.
+    pub fn are_closed(&self, faces: &Faces) -> bool {
+        let mut walks = vec![[0u8; 2]; self.len()];
+        for ([from, to], &edge) in faces.sides().zip(&self.of_corners) {
+            let count = &mut walks[edge as usize][usize::from(from < to)];
+            *count = count.saturating_add(1);
+        }
+        !self.is_empty() && walks.iter().all(|&walks| walks == [1, 1])
+    }
+}
+
+impl Footprint for Edges {
+    fn bytes(&self) -> usize {
+        self.ends.bytes() + self.of_corners.bytes()
+    }
+}
+
+argument!(<'a> &'a Edges, |edges, key| [&edges.ends, &edges.of_corners].iter().for_each(|array| array.describe(key)));

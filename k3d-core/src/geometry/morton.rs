@@ -1,0 +1,67 @@
+//! Sorting points along Morton's Z curve, which keeps neighbours in space close in the order.
+
+use std::ops::Range;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::Bounds;
+use crate::data::parallel;
+
+/// The indices of some points, in Z order.
+pub struct MortonOrder {
+    /// Each is a point's code above its index, so that one word sorts both.
+    keys: Vec<u64>,
+    index_bits: u32,
+}
+
+impl MortonOrder {
+    /// Sorts `points`.
+    pub fn of(points: &[DVec3]) -> Self {
+        let (bounds, index_bits) = (Bounds::of(points), usize::BITS - points.len().leading_zeros());
+        let steps = f64::from((1u32 << ((64 - index_bits) / 3)) - 1);
+        let scale = steps / bounds.size().max_element();
+        let mut keys = parallel::tabulate(points.len(), |point| {
+            let [x, y, z] = ((points[point] - bounds.min) * scale).as_uvec3().to_array().map(spread);
+            (x | y << 1 | z << 2) << index_bits | point as u64
+        });
+        keys.par_sort_unstable();
+        Self { keys, index_bits }
+    }
+
+    /// The indices at some places in the order.
+    pub fn indices(&self, places: Range<usize>) -> impl Iterator<Item = usize> {
+        self.keys[places].iter().map(|key| (key & ((1 << self.index_bits) - 1)) as usize)
+    }
+
+    /// Cuts the order into cells of at most `capacity` points.
+    ///
+    /// A cut falls where the curve jumps farthest, so that each cell is a compact box.
+    pub fn cells(&self, capacity: usize) -> Vec<Range<usize>> {
+        let (mut cells, mut pending) =
+            (Vec::new(), Vec::from_iter((!self.keys.is_empty()).then_some(0..self.keys.len())));
+        while let Some(places) = pending.pop() {
+            let keys = &self.keys[places.clone()];
+            if keys.len() <= capacity.max(1) {
+                cells.push(places);
+                continue;
+            }
+            let highest_difference = 1 << (keys[0] ^ keys[keys.len() - 1]).ilog2();
+            let cut = places.start + keys.partition_point(|key| key & highest_difference == 0);
+            pending.extend([cut..places.end, places.start..cut]);
+        }
+        cells
+    }
+}
+
+/// Moves bit `i` of a 21-bit number to place `3 i`.
+fn spread(number: u32) -> u64 {
+    const STEPS: [(u32, u64); 5] = [
+        (32, 0x001f_0000_0000_ffff),
+        (16, 0x001f_0000_ff00_00ff),
+        (8, 0x100f_00f0_0f00_f00f),
+        (4, 0x10c3_0c30_c30c_30c3),
+        (2, 0x1249_2492_4924_9249),
+    ];
+    STEPS.iter().fold(number.into(), |bits, (shift, mask)| (bits | bits << shift) & mask)
+}

@@ -1,0 +1,204 @@
+//! Typed values on the elements of a domain.
+
+use std::iter::Sum;
+use std::ops::Div;
+
+use glam::{DVec2, DVec3, DVec4, Vec4};
+
+use super::Origins;
+use crate::Color;
+use crate::cache::argument;
+use crate::data::{Array, NONE, Reuse, parallel};
+
+/// A type that attributes can hold.
+pub trait Element: Clone + Default + PartialEq + Send + Sync + 'static {
+    /// Hides the type of an array.
+    fn erase(values: Array<Self>) -> Values;
+
+    /// The array inside `values`, if it is of this type.
+    fn downcast(values: &Values) -> Option<&Array<Self>>;
+
+    /// A value that stands for all of `values`: their mean, or the first if they have none.
+    fn blend<'a>(values: impl Iterator<Item = &'a Self> + Clone) -> Option<Self>;
+}
+
+fn first<'a, T: Clone + 'a>(mut values: impl Iterator<Item = &'a T>) -> Option<T> {
+    values.next().cloned()
+}
+
+fn mean<'a, T: Sum<&'a T> + Div<f64, Output = T> + 'a>(
+    values: impl Iterator<Item = &'a T> + Clone,
+) -> Option<T> {
+    let count = values.clone().count();
+    (count > 0).then(|| values.sum::<T>() / count as f64)
+}
+
+fn mean_color<'a>(colors: impl Iterator<Item = &'a Color> + Clone) -> Option<Color> {
+    let count = colors.clone().count();
+    (count > 0).then(|| (colors.map(|&color| Vec4::from(color)).sum::<Vec4>() / count as f32).into())
+}
+
+macro_rules! elements {
+    ($($variant:ident($type:ty) $name:literal $blend:ident,)+) => {
+        /// An array of any type that attributes can hold.
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Values {
+            $(#[doc = concat!("Values of type ", $name, ".")] $variant(Array<$type>),)+
+        }
+
+        $(impl Element for $type {
+            fn erase(values: Array<Self>) -> Values {
+                Values::$variant(values)
+            }
+
+            fn downcast(values: &Values) -> Option<&Array<Self>> {
+                if let Values::$variant(values) = values { Some(values) } else { None }
+            }
+
+            fn blend<'a>(values: impl Iterator<Item = &'a Self> + Clone) -> Option<Self> {
+                $blend(values)
+            }
+        })+
+
+        impl Values {
+            /// The name of the type.
+            pub fn type_name(&self) -> &'static str {
+                match self { $(Self::$variant(_) => $name,)+ }
+            }
+
+            pub(super) fn len(&self) -> usize {
+                match self { $(Self::$variant(values) => values.len(),)+ }
+            }
+        }
+
+        impl Reuse for Values {
+            fn reuse(&mut self, earlier: &Self) {
+                if self == earlier {
+                    *self = earlier.clone();
+                }
+            }
+
+            fn is(&self, other: &Self) -> bool {
+                match (self, other) {
+                    $((Self::$variant(this), Self::$variant(other)) => this.is(other),)+
+                    _ => false,
+                }
+            }
+        }
+
+        impl Attribute {
+            /// This attribute on new elements, each made from some of the present ones.
+            pub(super) fn carried(&self, origins: &Origins) -> Self {
+                match &self.values { $(Values::$variant(values) => self.carry(values, origins),)+ }
+            }
+        }
+
+        argument!(<'a> &'a Attribute, |attribute, key| {
+            match &attribute.values { $(Values::$variant(values) => values.describe(key),)+ }
+            attribute.rows.as_ref().describe(key)
+        });
+    };
+}
+
+elements! {
+    Boolean(bool) "boolean" first,
+    Integer(i64) "integer" first,
+    Real(f64) "real" mean,
+    Vec2(DVec2) "vec2" mean,
+    Vec3(DVec3) "vec3" mean,
+    Vec4(DVec4) "vec4" mean,
+    Color(Color) "color" mean_color,
+    Text(String) "text" first,
+}
+
+/// Values for the elements of one domain.
+///
+/// An indexed attribute stores each value once and gives each element a row among them, or none. That is
+/// how elements share a material or a UV, and how an attribute covers only some elements.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attribute {
+    values: Values,
+    rows: Option<Array<u32>>,
+}
+
+impl Attribute {
+    /// One value for each element.
+    pub fn new<T: Element>(values: impl Into<Array<T>>) -> Self {
+        Self { values: T::erase(values.into()), rows: None }
+    }
+
+    /// Element `i` has `values[rows[i]]`, or no value where that row is [`NONE`].
+    pub fn indexed<T: Element>(values: impl Into<Array<T>>, rows: impl Into<Array<u32>>) -> Self {
+        Self { rows: Some(rows.into()), ..Self::new(values) }
+    }
+
+    /// The number of elements, with a value or not.
+    pub fn len(&self) -> usize {
+        self.rows.as_ref().map_or(self.values.len(), |rows| rows.len())
+    }
+
+    /// Whether there is no element.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The stored values.
+    pub fn values(&self) -> &Values {
+        &self.values
+    }
+
+    /// The row of each element, if the attribute is indexed.
+    pub fn rows(&self) -> Option<&Array<u32>> {
+        self.rows.as_ref()
+    }
+
+    /// The row of one element among the values, if it has a value.
+    #[inline]
+    pub fn row(&self, element: usize) -> Option<usize> {
+        match &self.rows {
+            Some(rows) => (rows[element] != NONE).then_some(rows[element] as usize),
+            None => Some(element),
+        }
+    }
+
+    /// The value of one element, if it has one and that is a `T`.
+    #[inline]
+    pub fn get<T: Element>(&self, element: usize) -> Option<&T> {
+        Some(&T::downcast(&self.values)?[self.row(element)?])
+    }
+
+    /// An attribute that covers the elements that have `Some` value.
+    pub fn partial<T: Element>(values: Vec<Option<T>>) -> Self {
+        let mut next = 0..;
+        let rows: Array<u32> =
+            values.iter().map(|value| value.as_ref().and_then(|_| next.next()).unwrap_or(NONE)).collect();
+        let values: Array<T> = values.into_iter().flatten().collect();
+        if values.len() == rows.len() { Self::new(values) } else { Self::indexed(values, rows) }
+    }
+
+    fn carry<T: Element>(&self, values: &Array<T>, origins: &Origins) -> Self {
+        match origins {
+            Origins::Copied(sources) => {
+                let row = |source: u32| if source == NONE { None } else { self.row(source as usize) };
+                let rows =
+                    parallel::tabulate(sources.len(), |new| row(sources[new]).map_or(NONE, |row| row as u32));
+                Self::indexed(values.clone(), rows)
+            }
+            Origins::Blended(sources) => Self::partial(parallel::tabulate(sources.len(), |new| {
+                T::blend(sources[new].iter().filter_map(|&source| Some(&values[self.row(source as usize)?])))
+            })),
+            Origins::Chained(steps) => self.carried(&steps[0]).carried(&steps[1]),
+        }
+    }
+}
+
+impl Reuse for Attribute {
+    fn reuse(&mut self, earlier: &Self) {
+        self.values.reuse(&earlier.values);
+        self.rows.reuse(&earlier.rows);
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        self.values.is(&other.values) && self.rows.is(&other.rows)
+    }
+}

@@ -1,0 +1,60 @@
+//! Carrying attributes through a change of topology.
+
+use std::cell::LazyCell;
+
+use glam::DVec3;
+
+use super::{Domain, Faces, Mesh, names};
+use crate::data::{Array, Ragged};
+
+/// Which old elements each new element was made from.
+pub enum Origins {
+    /// One each, or [`NONE`](crate::data::NONE).
+    Copied(Vec<u32>),
+    /// Any number each, in equal parts.
+    Blended(Ragged<u32>),
+    /// Two steps; see [`Origins::then`].
+    Chained(Box<[Origins; 2]>),
+}
+
+impl Origins {
+    /// `next` applied to the elements that these make. Blending, then copying, lets elements share a blend.
+    pub fn then(self, next: Self) -> Self {
+        Self::Chained(Box::new([self, next]))
+    }
+}
+
+/// Where the elements of a rebuilt mesh came from. Only domains that have attributes are asked for.
+pub trait Lineage {
+    /// Old points for each new point.
+    fn points(&self) -> Origins;
+    /// Old faces for each new face.
+    fn faces(&self) -> Origins;
+    /// Old face corners for each new corner.
+    fn corners(&self) -> Origins;
+    /// For each new corner, the old corners whose edges its own edge lies on.
+    fn edges(&self) -> Origins;
+}
+
+impl Mesh {
+    /// This mesh with new points and faces, and every attribute carried over to them.
+    ///
+    /// Other primitives stay as they are, so the points they use must keep their indices.
+    pub fn rebuilt(&self, new_points: Array<DVec3>, new_faces: Faces, lineage: &impl Lineage) -> Self {
+        let points = LazyCell::new(|| lineage.points());
+        let faces = LazyCell::new(|| lineage.faces());
+        let corners = LazyCell::new(|| lineage.corners());
+        let mut rebuilt = self.clone().with_points(new_points).with_faces(new_faces);
+        for (domain, name, attribute) in self.attributes() {
+            let carried = match domain {
+                Domain::Point => attribute.carried(&points),
+                Domain::FACE => attribute.carried(&faces),
+                Domain::FACE_CORNER if name == names::SELECTION => attribute.carried(&lineage.edges()),
+                Domain::FACE_CORNER => attribute.carried(&corners),
+                _ => continue,
+            };
+            rebuilt = rebuilt.with_attribute(domain, name, carried);
+        }
+        rebuilt
+    }
+}

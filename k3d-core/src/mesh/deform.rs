@@ -1,0 +1,76 @@
+//! What every deformer shares: selection weights, threads and stored normals.
+
+use anyhow::Result;
+use glam::{DMat3, DVec3};
+
+use super::{Attribute, Domain, Kind, Mesh, Selection, Site, Weights, names};
+use crate::data::{Array, parallel};
+use crate::node::Context;
+
+/// Moves each point towards `map(point)`, as far as its selection weight says.
+///
+/// Stored normals turn with the surface. Those on faces that `selection` stretches are dropped.
+pub fn deform(
+    cx: &Context,
+    mesh: &Mesh,
+    selection: &Selection,
+    map: impl Fn(DVec3) -> DVec3 + Sync,
+) -> Result<Mesh> {
+    let mesh = selection.apply(mesh)?;
+    let (rest, weights) = (mesh.points(), mesh.point_weights(cx.cache()));
+    let mut moved = parallel::map(rest, |&point| map(point));
+    if let Weights::Each(weights) = &weights {
+        moved = parallel::tabulate(rest.len(), |point| blend(rest[point], moved[point], weights[point]));
+    }
+    cx.check_cancelled()?;
+    Ok(turn_normals(cx, &mesh, &weights, &map).with_points(moved))
+}
+
+/// Exact at both ends, whatever the other end holds.
+fn blend(rest: DVec3, moved: DVec3, weight: f64) -> DVec3 {
+    match weight {
+        0.0 => rest,
+        1.0 => moved,
+        _ => rest + weight * (moved - rest),
+    }
+}
+
+fn turn_normals(
+    cx: &Context,
+    mesh: &Mesh,
+    weights: &Weights,
+    map: &(impl Fn(DVec3) -> DVec3 + Sync),
+) -> Mesh {
+    let Some(normals) = mesh.resolve::<DVec3>(Kind::Face, names::NORMAL).stored() else {
+        return mesh.clone();
+    };
+    let (points, faces, bounds) = (mesh.points(), mesh.faces(), cx.cache().bounds(mesh));
+    // Small beside the mesh, yet well above the rounding of its coordinates.
+    let step = (1e-6 * bounds.size().length()).max(1e-9 * bounds.centre().length()).max(1e-100);
+    let weight = |point: usize| if let Weights::Each(weights) = weights { weights[point] } else { 1.0 };
+    let turned = |site: Site| {
+        let (normal, point) = (*normals.get(site)?, site.point?);
+        let bend = |position| blend(position, map(position), weight(point));
+        Some(if weight(point) == 0.0 { normal } else { turn(normal, points[point], step, bend) })
+    };
+    let is_even: Array<bool> =
+        faces.par_map(|face| face.iter().all(|&point| weight(point as usize) == weight(face[0] as usize)));
+
+    let cleared = mesh.clone().without_attribute(names::NORMAL);
+    if !normals.has_seams() && is_even.iter().all(|&even| even) {
+        let turned = parallel::tabulate(points.len(), |point| turned(Site::point(point)));
+        return cleared.with_attribute(Domain::Point, names::NORMAL, Attribute::partial(turned));
+    }
+    let turned = parallel::tabulate(faces.corners().len(), |corner| {
+        let site = Site::corner(faces, corner);
+        is_even[site.primitive?].then(|| turned(site))?
+    });
+    cleared.with_attribute(Domain::FACE_CORNER, names::NORMAL, Attribute::partial(turned))
+}
+
+/// A normal at `position` after `map`: the cofactor matrix of the map's Jacobian takes normals to normals.
+fn turn(normal: DVec3, position: DVec3, step: f64, map: impl Fn(DVec3) -> DVec3) -> DVec3 {
+    let [x, y, z] =
+        DVec3::AXES.map(|axis| (map(position + step * axis) - map(position - step * axis)) / step);
+    (DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * normal).normalize_or(normal)
+}

@@ -1,0 +1,123 @@
+//! Polygons.
+
+use std::ops::Deref;
+
+use glam::DVec3;
+
+use crate::cache::{Footprint, argument};
+use crate::data::{Array, Ragged};
+
+/// The point indices at the corners of each face.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Faces(pub(super) Ragged<u32>);
+
+impl Faces {
+    /// One face.
+    #[inline]
+    pub fn face(&self, index: usize) -> Face<'_> {
+        Face(&self.0[index])
+    }
+
+    /// Each face.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Face<'_>> + Clone {
+        self.rows().map(Face)
+    }
+
+    /// The point at each corner, face after face.
+    pub fn corners(&self) -> &Array<u32> {
+        self.values()
+    }
+
+    /// Each corner's point and the next point round its face.
+    pub fn sides(&self) -> impl Iterator<Item = [u32; 2]> + Clone {
+        self.iter().flat_map(Face::sides)
+    }
+
+    /// One result per face, computed in parallel.
+    pub fn par_map<T: Send>(&self, map: impl Fn(Face) -> T + Sync) -> Array<T> {
+        self.0.par_map(|corners| map(Face(corners)))
+    }
+
+    /// The same faces on other points, one for each corner.
+    pub fn with_corners(&self, corners: impl Into<Array<u32>>) -> Self {
+        Self(Ragged::new(self.offsets().clone(), corners))
+    }
+}
+
+impl Deref for Faces {
+    type Target = Ragged<u32>;
+
+    #[inline]
+    fn deref(&self) -> &Ragged<u32> {
+        &self.0
+    }
+}
+
+impl From<Ragged<u32>> for Faces {
+    fn from(corners: Ragged<u32>) -> Self {
+        Self(corners)
+    }
+}
+
+impl<Corners: IntoIterator<Item = u32>> FromIterator<Corners> for Faces {
+    fn from_iter<I: IntoIterator<Item = Corners>>(faces: I) -> Self {
+        Self(faces.into_iter().collect())
+    }
+}
+
+impl Footprint for Faces {
+    fn bytes(&self) -> usize {
+        self.0.bytes()
+    }
+}
+
+argument!(<'a> &'a Faces, |faces, key| faces.0.describe(key));
+
+/// The point indices of one face. It reads like a slice.
+#[derive(Clone, Copy, Debug)]
+pub struct Face<'a>(&'a [u32]);
+
+impl<'a> Face<'a> {
+    /// Each corner's point and the next one.
+    #[inline]
+    pub fn sides(self) -> impl Iterator<Item = [u32; 2]> + Clone + use<'a> {
+        let corners = self.0;
+        (0..corners.len())
+            .map(move |corner| [corners[corner], *corners.get(corner + 1).unwrap_or(&corners[0])])
+    }
+
+    /// The mean of the corners.
+    #[inline]
+    pub fn centre(self, points: &[DVec3]) -> DVec3 {
+        self.iter().map(|&point| points[point as usize]).sum::<DVec3>() * (self.len() as f64).recip()
+    }
+
+    /// A vector out of the front, as long as the face's area. It is right for concave faces too.
+    #[inline]
+    pub fn area_vector(self, points: &[DVec3]) -> DVec3 {
+        let at = |point: u32| points[point as usize];
+        // Differences first: far from the origin, products of positions would cancel to noise.
+        0.5 * match *self.0 {
+            [a, b, c, d] => (at(c) - at(a)).cross(at(d) - at(b)),
+            _ => {
+                let spoke = |point| at(point) - at(self.0[0]);
+                self.0[1..].windows(2).map(|side| spoke(side[0]).cross(spoke(side[1]))).sum()
+            }
+        }
+    }
+
+    /// The unit normal, or zero if the face has no area.
+    #[inline]
+    pub fn normal(self, points: &[DVec3]) -> DVec3 {
+        self.area_vector(points).normalize_or_zero()
+    }
+}
+
+impl Deref for Face<'_> {
+    type Target = [u32];
+
+    #[inline]
+    fn deref(&self) -> &[u32] {
+        self.0
+    }
+}

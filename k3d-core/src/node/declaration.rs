@@ -1,0 +1,200 @@
+//! What the derive macros make of a node's struct.
+
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, bail, ensure};
+
+use super::{Context, Property, Type, Value, suggestion};
+use crate::paint::{ImeshPainter, Painter};
+
+/// A struct of properties. Derive it with `#[derive(Node)]` or `#[derive(Painter)]`.
+pub trait Node: Default + 'static {
+    /// The declaration, for a [`Registry`](super::Registry).
+    fn node_type() -> NodeType;
+
+    /// The struct, from one value per property.
+    fn from_inputs(inputs: &[Value]) -> Result<Self>;
+}
+
+/// What a node computes.
+pub trait Evaluate {
+    /// The node's main output.
+    type Output: Property;
+
+    /// Computes the output from the properties and from what `cx` offers, and from nothing else.
+    fn evaluate(&self, cx: &Context) -> Result<Self::Output>;
+
+    /// Further outputs, each a part of the main one.
+    fn more_outputs() -> Vec<Port> {
+        Vec::new()
+    }
+}
+
+/// What a number measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    /// Radians.
+    Angle,
+    /// Pixels.
+    Pixels,
+}
+
+/// The declaration of one property.
+#[derive(Clone, Debug)]
+pub struct PropertyInfo {
+    /// Its name.
+    pub name: Arc<str>,
+    /// What it does.
+    pub doc: String,
+    /// What it holds.
+    pub r#type: Type,
+    /// Its value until one is set.
+    pub default: Value,
+    /// The least number it takes.
+    pub min: Option<f64>,
+    /// The greatest number it takes.
+    pub max: Option<f64>,
+    /// What it measures.
+    pub unit: Option<Unit>,
+    convert: fn(&Value) -> Result<()>,
+}
+
+impl PropertyInfo {
+    /// A property of the type of `default`.
+    pub fn new<T: Property>(name: &str, doc: &str, default: T) -> Self {
+        Self {
+            name: name.into(),
+            doc: if doc.is_empty() { T::DOC } else { doc }.into(),
+            r#type: T::TYPE,
+            default: default.into_value(),
+            min: None,
+            max: None,
+            unit: None,
+            convert: |value| T::from_value(value).map(drop),
+        }
+    }
+
+    /// With a least value.
+    pub fn min(self, min: f64) -> Self {
+        Self { min: Some(min), ..self }
+    }
+
+    /// With a greatest value.
+    pub fn max(self, max: f64) -> Self {
+        Self { max: Some(max), ..self }
+    }
+
+    /// With a unit.
+    pub fn unit(self, unit: Unit) -> Self {
+        Self { unit: Some(unit), ..self }
+    }
+
+    /// Checks a value that holds no connection.
+    pub fn check(&self, value: &Value) -> Result<()> {
+        (self.convert)(value).and_then(|()| self.check_range(value))
+    }
+
+    fn check_range(&self, value: &Value) -> Result<()> {
+        if let Some(number) = value.number() {
+            let (min, max) = (self.min.unwrap_or(number), self.max.unwrap_or(number));
+            ensure!(number.is_nan() || number >= min, "{value} is less than the minimum, {min}");
+            ensure!(number.is_nan() || number <= max, "{value} is more than the maximum, {max}");
+        }
+        Ok(())
+    }
+}
+
+type Projection = Box<dyn Fn(&Value) -> Result<Value> + Send + Sync>;
+
+/// The declaration of one output.
+pub struct Port {
+    /// Its name.
+    pub name: &'static str,
+    /// What it gives.
+    pub r#type: Type,
+    project: Projection,
+}
+
+impl Port {
+    /// An output that is `part` of the main one.
+    pub fn new<Whole: Property, Part: Property>(name: &'static str, part: fn(Whole) -> Part) -> Self {
+        Self {
+            name,
+            r#type: Part::TYPE,
+            project: Box::new(move |whole| Ok(part(Whole::from_value(whole)?).into_value())),
+        }
+    }
+
+    fn main(r#type: Type) -> Self {
+        let name = if r#type == Type::Mesh { "output_mesh" } else { "output" };
+        Self { name, r#type, project: Box::new(|whole| Ok(whole.clone())) }
+    }
+
+    pub(crate) fn value(&self, main: &Value) -> Result<Value> {
+        (self.project)(main)
+    }
+}
+
+/// All that is known of a kind of node.
+pub struct NodeType {
+    /// Its name.
+    pub name: Arc<str>,
+    /// What it does. The first line is a summary.
+    pub doc: String,
+    /// Its properties, in the order they were declared.
+    pub properties: Vec<PropertyInfo>,
+    /// Its outputs, the main one first.
+    pub outputs: Vec<Port>,
+    run: fn(&[Value], &Context) -> Result<Value>,
+}
+
+impl NodeType {
+    /// The type of a node that computes something.
+    pub fn evaluating<N: Node + Evaluate>(name: &str, doc: &str, properties: Vec<PropertyInfo>) -> Self {
+        let outputs = std::iter::once(Port::main(N::Output::TYPE)).chain(N::more_outputs()).collect();
+        let run = |inputs: &[Value], cx: &Context| Ok(N::from_inputs(inputs)?.evaluate(cx)?.into_value());
+        Self { name: name.into(), doc: doc.into(), properties, outputs, run }
+    }
+
+    /// The type of a node whose output is itself, as a painter.
+    pub fn painting<P: Node + ImeshPainter>(name: &str, doc: &str, properties: Vec<PropertyInfo>) -> Self {
+        let run = |inputs: &[Value], _: &Context| {
+            Ok(Value::Painter(Painter::of_node(P::from_inputs(inputs)?, inputs)?))
+        };
+        Self { name: name.into(), doc: doc.into(), properties, outputs: vec![Port::main(Type::Painter)], run }
+    }
+
+    /// What its main output gives.
+    pub fn output_type(&self) -> Type {
+        self.outputs[0].r#type
+    }
+
+    /// The property called `name`, and its place among the properties.
+    pub fn property(&self, name: &str) -> Result<(usize, &PropertyInfo)> {
+        self.properties.iter().enumerate().find(|(_, property)| &*property.name == name).with_context(|| {
+            let names = self.properties.iter().map(|property| &*property.name);
+            format!("{} has no property `{name}`{}", self.name, suggestion(name, names))
+        })
+    }
+
+    /// The output called `name`, or the main one.
+    pub fn output(&self, name: Option<&str>) -> Result<&Port> {
+        let Some(name) = name else { return Ok(&self.outputs[0]) };
+        match self.outputs.iter().find(|port| port.name == name) {
+            Some(port) => Ok(port),
+            None => bail!(
+                "{} has no output `{name}`{}",
+                self.name,
+                suggestion(name, self.outputs.iter().map(|port| port.name))
+            ),
+        }
+    }
+
+    /// Runs a node of this type on one value per property.
+    pub fn run(&self, inputs: &[Value], cx: &Context) -> Result<Value> {
+        for (property, input) in self.properties.iter().zip(inputs) {
+            property.check_range(input).with_context(|| property.name.clone())?;
+        }
+        crate::guarded(|| (self.run)(inputs, cx))
+    }
+}

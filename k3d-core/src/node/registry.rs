@@ -1,0 +1,102 @@
+//! The node types and file formats that a program offers.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result};
+use glam::DAffine3;
+
+use super::{Context, Node, NodeType, suggestion};
+use crate::paint::Painter;
+use crate::scene::{Camera, MeshInstance};
+use crate::{Color, Mesh, files};
+
+/// One mesh at one place in the world, as a file receives it.
+#[derive(Clone, Debug)]
+pub struct Placed {
+    /// The name of its instance.
+    pub name: Arc<str>,
+    /// The mesh, in its own coordinates.
+    pub mesh: Mesh,
+    /// From those to the world's.
+    pub matrix: DAffine3,
+    /// The instance's colour.
+    pub color: Option<Color>,
+}
+
+/// A kind of mesh file.
+pub trait MeshFormat: Send + Sync {
+    /// The extension of its files, in lower case.
+    fn extension(&self) -> &'static str;
+
+    /// Reads a file into a valid mesh, through [`Context::read_file`].
+    fn read(&self, path: &Path, cx: &Context) -> Result<Mesh>;
+
+    /// Writes meshes in world space, atomically.
+    fn write(&self, path: &Path, meshes: &[Placed], cx: &Context) -> Result<()>;
+}
+
+/// Node types and file formats by name. It starts with `MeshInstance` and `Camera`.
+pub struct Registry {
+    node_types: BTreeMap<Arc<str>, Arc<NodeType>>,
+    formats: Vec<Box<dyn MeshFormat>>,
+    /// Draws the instances that name no painter.
+    pub default_painter: Option<Painter>,
+}
+
+impl Registry {
+    /// Adds a node type or painter.
+    ///
+    /// # Panics
+    /// If one of that name is here already.
+    pub fn add<N: Node>(&mut self) -> &mut Self {
+        let node_type = N::node_type();
+        let replaced = self.node_types.insert(node_type.name.clone(), Arc::new(node_type));
+        assert!(replaced.is_none(), "{} is registered twice", std::any::type_name::<N>());
+        self
+    }
+
+    /// Adds a file format.
+    pub fn add_format(&mut self, format: impl MeshFormat + 'static) -> &mut Self {
+        self.formats.push(Box::new(format));
+        self
+    }
+
+    /// Every node type, by name.
+    pub fn node_types(&self) -> impl Iterator<Item = &Arc<NodeType>> {
+        self.node_types.values()
+    }
+
+    /// The node type called `name`.
+    pub fn node_type(&self, name: &str) -> Result<&Arc<NodeType>> {
+        self.node_types.get(name).with_context(|| {
+            format!(
+                "there is no node type `{name}`{}",
+                suggestion(name, self.node_types.keys().map(|name| &**name))
+            )
+        })
+    }
+
+    /// The format of `path`, going by its extension.
+    pub fn format(&self, path: &Path) -> Result<&dyn MeshFormat> {
+        let extension = files::extension(path);
+        self.formats
+            .iter()
+            .map(|format| &**format)
+            .find(|format| format.extension() == extension)
+            .with_context(|| {
+                let known =
+                    Vec::from_iter(self.formats.iter().map(|format| format!(".{}", format.extension())));
+                format!("{}: not a known kind of mesh file (known: {})", path.display(), known.join(", "))
+            })
+    }
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        let mut registry = Self { node_types: BTreeMap::new(), formats: Vec::new(), default_painter: None };
+        registry.add::<MeshInstance>().add::<Camera>();
+        registry
+    }
+}

@@ -1,0 +1,187 @@
+//! Running a scene's painters, which gives all that a renderer needs.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use anyhow::Result;
+use glam::DVec3;
+
+use super::{Component, Draw, ImeshPainter, LiveSelection, PainterRenderState, PainterSelectionState};
+use crate::document::NodeId;
+use crate::scene::{PixelRect, Placement, Scene, Viewpoint};
+use crate::{Array, Color, Mesh};
+
+/// What all painters of one picture or pick have in common.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    /// The camera and the picture's size.
+    pub viewpoint: Viewpoint,
+    /// The pixels that matter: all of them, or those that a pick looks at.
+    pub region: PixelRect,
+    /// The colour behind everything.
+    pub background: Color,
+    /// What the user has selected.
+    pub selection: LiveSelection,
+    /// How long the last frame took.
+    pub last_duration: Duration,
+    /// Whether what cannot show is skipped. The picture is the same either way.
+    pub culling: bool,
+}
+
+impl Frame {
+    /// A whole picture on white, with nothing selected.
+    pub fn new(viewpoint: Viewpoint) -> Self {
+        let (region, selection) = (viewpoint.rect(), LiveSelection::default());
+        Self {
+            viewpoint,
+            region,
+            background: Color::WHITE,
+            selection,
+            last_duration: Duration::ZERO,
+            culling: true,
+        }
+    }
+}
+
+/// What placements must share to be drawn by one call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RunStyle {
+    /// Their matrices mirror, which reverses every triangle.
+    pub mirrored: bool,
+    /// They have colours of their own.
+    pub colored: bool,
+    /// Those colours let light through.
+    pub translucent: bool,
+    /// They are selected as whole nodes.
+    pub selected: bool,
+}
+
+impl RunStyle {
+    /// The style of a placement that is not selected.
+    pub fn of(placement: &Placement) -> Self {
+        let Placement { mirrored, color, .. } = *placement;
+        Self {
+            mirrored,
+            colored: color != Color::UNSET,
+            translucent: color.is_translucent(),
+            selected: false,
+        }
+    }
+}
+
+/// Consecutive placements of one chunk, all perhaps in view.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// The chunk's placements.
+    pub chunk: Array<Placement>,
+    /// Which of them.
+    pub range: Range<usize>,
+    /// What they share.
+    pub style: RunStyle,
+    /// The least and greatest depth that they reach.
+    pub depths: [f64; 2],
+}
+
+impl Run {
+    /// The placements.
+    pub fn placements(&self) -> &[Placement] {
+        &self.chunk[self.range.clone()]
+    }
+}
+
+/// A draw, with the placements to draw it at.
+#[derive(Clone, Debug)]
+pub struct Recorded {
+    /// What to draw.
+    pub draw: Draw,
+    /// The mesh it was made for.
+    pub mesh: Mesh,
+    /// The middle of that mesh. Positions go to the GPU relative to it, so nothing jitters far from zero.
+    pub origin: DVec3,
+    /// Where to draw it.
+    pub runs: Vec<Run>,
+    /// In a pick, whether it can be hit, or only hides what is behind it.
+    pub is_target: bool,
+    /// The node of the painter that the instances name.
+    pub painter: Option<NodeId>,
+}
+
+/// A painter's failure. The rest of the scene still draws.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PaintError {
+    /// The painter's node, unless it is the default look.
+    pub painter: Option<NodeId>,
+    /// What went wrong.
+    pub cause: String,
+}
+
+/// All the draws of one picture or pick, in the order they were recorded.
+#[derive(Debug, Default)]
+pub struct DrawList {
+    /// The draws.
+    pub draws: Vec<Recorded>,
+    /// The painters that failed.
+    pub errors: Vec<PaintError>,
+}
+
+impl DrawList {
+    /// Calls `paint_mesh` for each batch.
+    pub fn paint(scene: &Scene, frame: &Frame) -> Self {
+        Self::record(scene, frame, frame.selection.mode, |painter, mesh, state| {
+            painter.paint_mesh(mesh, state)
+        })
+    }
+
+    /// Calls `select_mesh` for each batch.
+    pub fn select(scene: &Scene, frame: &Frame, selection: &PainterSelectionState) -> Self {
+        Self::record(scene, frame, selection.mode, |painter, mesh, state| {
+            painter.select_mesh(mesh, state, selection)
+        })
+    }
+
+    fn record(
+        scene: &Scene,
+        frame: &Frame,
+        mode: Component,
+        call: impl Fn(&dyn ImeshPainter, &Mesh, &mut PainterRenderState) -> Result<()>,
+    ) -> Self {
+        let mut list = Self::default();
+        for batch in scene.batches() {
+            let Some(painter) = batch.painter() else { continue };
+            let mut state = PainterRenderState::new(scene, batch, frame, mode, &mut list.draws);
+            if let Err(cause) = crate::guarded(|| call(&**painter, batch.mesh(), &mut state)) {
+                list.errors.push(PaintError { painter: batch.painter_node(), cause: format!("{cause:#}") });
+            }
+        }
+        list
+    }
+
+    /// Near and far planes that hug what is drawn, so that depth is as precise as it can be at any scale.
+    pub fn depth_range(&self, viewpoint: &Viewpoint) -> [f64; 2] {
+        // With 24 bits, a nearer plane than this would blur far depths by more than a pixel's width.
+        const NEAR_OVER_FAR: f64 = 1e-4;
+        // Stands in for the reach of a draw that declares none.
+        const UNBOUNDED: f64 = 100.0;
+
+        let (distance, widest) =
+            (viewpoint.camera().distance(), self.draws.iter().map(|one| one.draw.size).fold(1.0, f64::max));
+        let depths = self.draws.iter().flat_map(|recorded| &recorded.runs).map(|run| run.depths);
+        let nearest = depths.clone().map(|[near, _]| near).fold(f64::INFINITY, f64::min);
+        let bounded =
+            depths.flatten().filter(|depth| depth.is_finite()).reduce(f64::max).filter(|&far| far > 0.0);
+        let farthest = if nearest.is_finite() {
+            bounded.unwrap_or(distance)
+        } else {
+            bounded.unwrap_or(0.0).max(UNBOUNDED * distance)
+        };
+        // Leaves room for the bias that lifts points and lines.
+        let room = |depth: f64| 0.01 * depth.abs() + (widest + 2.0) * viewpoint.pixel_size(depth);
+        let floor = if viewpoint.camera().orthographic {
+            0.0
+        } else {
+            (NEAR_OVER_FAR * farthest).min(0.01 * distance)
+        };
+        let nearest = nearest.min(farthest).max(0.0);
+        [(nearest - room(nearest)).max(floor), farthest + room(farthest)]
+    }
+}

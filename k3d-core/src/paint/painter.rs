@@ -1,0 +1,86 @@
+//! The interface that every painter implements.
+
+use std::fmt;
+use std::ops::Deref;
+
+use anyhow::{Result, ensure};
+
+use super::{PainterRenderState, PainterSelectionState};
+use crate::data::Shared;
+use crate::{Hint, Mesh, Value};
+
+/// The most painters that one painter may hand a mesh to, through all its children.
+pub const MAX_PAINTER_FAMILY: usize = 1000;
+
+/// One way of drawing meshes. Many instances share one painter, and one painter draws many meshes.
+pub trait ImeshPainter: Send + Sync {
+    /// Records the draws that show `mesh`. It is called once for all instances that share mesh and painter.
+    fn paint_mesh(&self, mesh: &Mesh, state: &mut PainterRenderState) -> Result<()>;
+
+    /// Records the same geometry for picking, with [`PainterRenderState::select`].
+    fn select_mesh(
+        &self,
+        mesh: &Mesh,
+        state: &mut PainterRenderState,
+        selection: &PainterSelectionState,
+    ) -> Result<()>;
+
+    /// Says that `mesh` is being replaced or withdrawn, so that private data about it can go.
+    ///
+    /// Entries in the [`Cache`](crate::Cache) need no help. A collection passes this on to its children.
+    fn mesh_changed(&self, _mesh: &Mesh, _hint: Hint) {}
+}
+
+/// A shared handle on a painter: what a painter node evaluates to.
+#[derive(Clone)]
+pub struct Painter {
+    painter: Shared<Box<dyn ImeshPainter>>,
+    /// Itself and all below it, each as often as it is reached.
+    family: usize,
+}
+
+impl Painter {
+    /// Shares `painter`.
+    pub fn new(painter: impl ImeshPainter + 'static) -> Self {
+        Self { painter: Shared::new(Box::new(painter)), family: 1 }
+    }
+
+    /// Collections of collections could otherwise overflow the stack, or double the work at every level.
+    pub(crate) fn of_node(painter: impl ImeshPainter + 'static, inputs: &[Value]) -> Result<Self> {
+        let mut family = 1;
+        for input in inputs {
+            input.for_each_leaf(&mut |leaf| {
+                family += if let Value::Painter(child) = leaf { child.family } else { 0 }
+            });
+        }
+        ensure!(
+            family <= MAX_PAINTER_FAMILY,
+            "it would call {family} painters; the limit is {MAX_PAINTER_FAMILY}"
+        );
+        Ok(Self { family, ..Self::new(painter) })
+    }
+
+    pub(crate) fn number(&self) -> u64 {
+        self.painter.identity().number()
+    }
+}
+
+impl Deref for Painter {
+    type Target = dyn ImeshPainter;
+
+    fn deref(&self) -> &Self::Target {
+        &**self.painter
+    }
+}
+
+impl PartialEq for Painter {
+    fn eq(&self, other: &Self) -> bool {
+        self.painter.is(&other.painter)
+    }
+}
+
+impl fmt::Debug for Painter {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "Painter({})", self.number())
+    }
+}

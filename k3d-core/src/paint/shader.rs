@@ -1,0 +1,84 @@
+//! A draw's own GLSL, and the data it reads.
+
+use std::sync::Arc;
+
+use glam::{UVec2, Vec2, Vec3, Vec4};
+
+use crate::Array;
+
+/// GLSL 330 statements that run inside the renderer's shaders, so instancing and picking still work.
+///
+/// Each of the draw's [`Input`]s is in scope by its name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Shader {
+    /// Per vertex: reads `vec3 position` and sets `vec3 displacement`, both in the mesh's coordinates.
+    pub displace: Option<Arc<str>>,
+    /// Per vertex: changes `vec4 color`. `float pixel` is the size of a pixel there, in mesh units.
+    pub tint: Option<Arc<str>>,
+    /// Per pixel, before lighting: changes `vec4 color`, or discards.
+    pub shade: Option<Arc<str>>,
+}
+
+/// Pixels as red, green, blue and alpha, row by row from the top.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    /// The width and height.
+    pub size: UVec2,
+    /// The pixels.
+    pub pixels: Array<[u8; 4]>,
+}
+
+impl Image {
+    /// The pixel `x` from the left and `y` from the top.
+    pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
+        self.pixels[y as usize * self.size.x as usize + x as usize]
+    }
+}
+
+macro_rules! inputs {
+    ($($variant:ident($type:ty) $glsl:literal $what:literal,)+) => {
+        /// Data for a [`Shader`]. An array has one value per vertex.
+        #[derive(Clone, Debug)]
+        pub enum Input {
+            $(#[doc = concat!("A `", $glsl, "` ", $what, ".")] $variant($type),)+
+        }
+
+        impl Input {
+            /// Its type in GLSL.
+            pub fn glsl_type(&self) -> &'static str {
+                match self { $(Self::$variant(_) => $glsl,)+ }
+            }
+        }
+
+        $(impl From<$type> for Input {
+            fn from(data: $type) -> Self {
+                Self::$variant(data)
+            }
+        })+
+    };
+}
+
+inputs! {
+    Float(f32) "float" "uniform",
+    Vec2(Vec2) "vec2" "uniform",
+    Vec3(Vec3) "vec3" "uniform",
+    Vec4(Vec4) "vec4" "uniform",
+    Image(Image) "sampler2D" "whose (0, 0) is the top left",
+    Floats(Array<f32>) "float" "attribute",
+    Vec2s(Array<Vec2>) "vec2" "attribute",
+    Vec3s(Array<Vec3>) "vec3" "attribute",
+    Vec4s(Array<Vec4>) "vec4" "attribute",
+}
+
+impl Input {
+    /// The number of values, if there is one per vertex.
+    pub fn vertex_count(&self) -> Option<usize> {
+        match self {
+            Self::Floats(values) => Some(values.len()),
+            Self::Vec2s(values) => Some(values.len()),
+            Self::Vec3s(values) => Some(values.len()),
+            Self::Vec4s(values) => Some(values.len()),
+            _ => None,
+        }
+    }
+}

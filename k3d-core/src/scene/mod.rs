@@ -1,0 +1,56 @@
+//! What there is to see: instances, gathered into batches, and the cameras that look at them.
+
+mod batch;
+mod camera;
+mod instance;
+mod stage;
+mod viewpoint;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+pub use batch::{Batch, Chunk, Placement};
+pub use camera::Camera;
+pub use instance::{Instance, MeshInstance};
+pub(crate) use stage::{Source, Stage};
+pub use viewpoint::{PixelRect, Viewpoint};
+
+use crate::cache::Cache;
+use crate::geometry::Bounds;
+
+/// The visible instances of a document at one moment. A clone is a cheap snapshot that any thread can draw.
+#[derive(Clone, Default)]
+pub struct Scene {
+    batches: BTreeMap<[Source; 2], Arc<Batch>>,
+    cache: Cache,
+    time: f64,
+}
+
+impl Scene {
+    /// One batch for each pair of a mesh and a painter.
+    pub fn batches(&self) -> impl Iterator<Item = &Batch> {
+        self.batches.values().map(|batch| &**batch)
+    }
+
+    /// A box around every instance.
+    pub fn bounds(&self) -> Bounds {
+        self.batches().map(Batch::bounds).collect()
+    }
+
+    /// At least the greatest `(point - origin).dot(direction)` of any point of any instance.
+    pub fn extent_along(&self, direction: DVec3, origin: DVec3) -> f64 {
+        self.batches().map(|batch| batch.extent_along(direction, origin)).fold(f64::NEG_INFINITY, f64::max)
+    }
+
+    /// The document's cache.
+    pub fn cache(&self) -> &Cache {
+        &self.cache
+    }
+
+    /// The document's time in seconds.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+}

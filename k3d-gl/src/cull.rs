@@ -1,0 +1,163 @@
+//! Deciding what to submit. Speed comes from submitting less, and nothing here changes the picture.
+//!
+//! A small draw goes out whole, for runs of instances. A large one is cut into clusters. Those in view that
+//! face the eye go first; the others wait to be tested against the depth that those leave. That needs no
+//! assumption about the mesh, so it holds for open meshes and for a camera inside.
+
+use std::ops::Range;
+
+use k3d_core::cache::Key;
+use k3d_core::data::Shared;
+use k3d_core::geometry::{self, ClusterBounds, Overlap};
+use k3d_core::paint::{Frame, Recorded, Run, Shape};
+use k3d_core::prelude::*;
+use rayon::prelude::*;
+
+use crate::occlusion::Occlusion;
+
+/// Below this many primitives, a call per instance would cost more than culling saves.
+const LEAST_CLUSTERED: usize = 16_384;
+
+/// One GL draw call.
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// Which of the draw's runs.
+    pub run: usize,
+    /// Places in that run's chunk.
+    pub instances: Range<usize>,
+    /// Places in the order the primitives were uploaded in.
+    pub primitives: Range<usize>,
+}
+
+/// One cluster of one placement.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    run: u32,
+    place: u32,
+    cluster: u32,
+}
+
+/// A recorded draw, ready to be culled.
+pub struct Item<'a> {
+    pub recorded: &'a Recorded,
+    clusters: Option<(Ragged<u32>, Shared<ClusterBounds>)>,
+}
+
+impl<'a> Item<'a> {
+    /// Only a draw that `may_regroup` is clustered.
+    pub fn new(recorded: &'a Recorded, may_regroup: bool, cache: &Cache) -> Self {
+        let draw = &recorded.draw;
+        let is_clustered =
+            may_regroup && draw.overhang.is_finite() && draw.primitive_count() >= LEAST_CLUSTERED;
+        let clusters = is_clustered.then(|| {
+            let (indices, size) = (draw.indices.as_ref(), draw.shape as usize);
+            // Indexed clusters belong to the indices, so they outlast moves of the points.
+            let anchor = indices.is_none().then_some(&draw.positions);
+            let key = Key::new::<ClusterBounds>().with(indices).with(size).with(anchor);
+            let clusters = cache.get_or_build(&key, || {
+                geometry::clusters(draw.indices.as_deref(), size, &draw.positions, cache)
+            });
+            let bounds = cache.get(geometry::cluster_bounds, (&clusters, indices, size, &draw.positions));
+            (clusters, bounds)
+        });
+        Self { recorded, clusters }
+    }
+
+    /// The primitives in the order they are uploaded in, unless that is their own.
+    pub fn order(&self) -> Option<&Array<u32>> {
+        self.clusters.as_ref().map(|(clusters, _)| clusters.values())
+    }
+
+    /// The primitive at a place in that order.
+    #[inline]
+    pub fn primitive(&self, place: usize) -> usize {
+        self.order().map_or(place, |order| order[place] as usize)
+    }
+
+    /// The calls to make at once, and the clusters that may turn out to be hidden.
+    pub fn plan(&self, frame: &Frame) -> (Vec<Call>, Vec<Candidate>) {
+        let (draw, runs) = (&self.recorded.draw, self.recorded.runs.iter().enumerate());
+        let Some((_, bounds)) = &self.clusters else {
+            let whole = |(run, at): (usize, &Run)| Call {
+                run,
+                instances: at.range.clone(),
+                primitives: 0..draw.primitive_count(),
+            };
+            return (runs.map(whole).collect(), Vec::new());
+        };
+        let (camera, frustum) = (frame.viewpoint.camera(), frame.viewpoint.frustum(frame.region, draw.size));
+        let (mut first, mut later) = (Vec::new(), Vec::new());
+        for (run, place, placement) in
+            runs.flat_map(|(run, at)| at.range.clone().map(move |place| (run, place, &at.chunk[place])))
+        {
+            let (frustum, to_mesh) = (frustum.in_space_of(&placement.matrix), placement.matrix.inverse());
+            let (eye, backwards) =
+                (to_mesh.transform_point3(camera.eye), to_mesh.transform_vector3(camera.eye - camera.target));
+            let overlap = |bounds: &Bounds| {
+                if frame.culling { frustum.overlap(&self.reach(bounds)) } else { Overlap::Inside }
+            };
+            bounds.tree.visit(overlap, |cluster, _| {
+                let towards_eye = if camera.orthographic {
+                    backwards
+                } else {
+                    eye - bounds.tree.leaves()[cluster].centre()
+                };
+                let faces_eye = bounds.normals[cluster].as_dvec3().dot(towards_eye) > 0.0;
+                let candidate = Candidate { run: run as u32, place: place as u32, cluster: cluster as u32 };
+                if faces_eye { &mut first } else { &mut later }.push(candidate);
+            });
+        }
+        (self.calls(first), later)
+    }
+
+    /// The primitives in `candidates`.
+    pub fn weight(&self, candidates: &[Candidate]) -> usize {
+        candidates.iter().map(|candidate| self.primitives(candidate).len()).sum()
+    }
+
+    /// The calls for those of `candidates` that `occlusion` cannot rule out.
+    pub fn unless_hidden(&self, candidates: Vec<Candidate>, occlusion: Option<&Occlusion>) -> Vec<Call> {
+        let (Some(occlusion), Some((_, bounds))) = (occlusion, &self.clusters) else {
+            return self.calls(candidates);
+        };
+        let draw = &self.recorded.draw;
+        let spread = if draw.shape == Shape::Triangles { 0.0 } else { draw.size };
+        let may_show = |candidate: &Candidate| {
+            let matrix = &self.recorded.runs[candidate.run as usize].chunk[candidate.place as usize].matrix;
+            !occlusion.hides(&self.reach(&bounds.tree.leaves()[candidate.cluster as usize]), matrix, spread)
+        };
+        self.calls(candidates.into_par_iter().with_min_len(512).filter(may_show).collect())
+    }
+
+    /// Clusters bound the draw's own positions, so only a shader can take it farther.
+    fn reach(&self, bounds: &Bounds) -> Bounds {
+        let draw = &self.recorded.draw;
+        bounds.grown(if draw.shader.displace.is_some() { draw.overhang } else { 0.0 })
+    }
+
+    fn primitives(&self, candidate: &Candidate) -> Range<usize> {
+        self.clusters
+            .as_ref()
+            .map_or(0..0, |(clusters, _)| clusters.offsets().range(candidate.cluster as usize))
+    }
+
+    /// Joins neighbours into one call.
+    fn calls(&self, candidates: Vec<Candidate>) -> Vec<Call> {
+        let mut calls = Vec::<Call>::new();
+        for candidate in candidates {
+            let (run, place, primitives) =
+                (candidate.run as usize, candidate.place as usize, self.primitives(&candidate));
+            match calls.last_mut() {
+                Some(last)
+                    if (last.run, last.instances.start, last.primitives.end)
+                        == (run, place, primitives.start) =>
+                {
+                    last.primitives.end = primitives.end;
+                }
+                _ if primitives.is_empty() => {}
+                _ => calls.push(Call { run, instances: place..place + 1, primitives }),
+            }
+        }
+        calls
+    }
+}

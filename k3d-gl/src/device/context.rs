@@ -1,0 +1,140 @@
+//! Making contexts: EGL with no display, or a window's.
+
+use std::num::NonZeroU32;
+use std::rc::Rc;
+
+use glutin::api::egl;
+use glutin::config::{Config, ConfigSurfaceTypes, ConfigTemplateBuilder};
+use glutin::context::{
+    ContextApi, ContextAttributesBuilder, GlProfile, NotCurrentContext, PossiblyCurrentContext, Version,
+};
+use glutin::display::{Display, GetGlDisplay};
+use glutin::prelude::*;
+use glutin::surface::{Surface, SwapInterval, WindowSurface};
+use glutin_winit::{DisplayBuilder, GlWindow};
+use k3d_core::{ErrorContext, Result, anyhow};
+use winit::event_loop::ActiveEventLoop;
+use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
+use winit::window::WindowAttributes;
+
+use super::Device;
+use crate::{Gpu, View};
+
+const ADVICE: &str = "OpenGL 3.3 is not available. Install a graphics driver, or Mesa's software renderer \
+    (on Debian or Ubuntu: sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri)";
+
+pub struct Context {
+    context: PossiblyCurrentContext,
+    /// The window must outlive its surface, so it comes after it.
+    window: Option<(Surface<WindowSurface>, Rc<winit::window::Window>)>,
+}
+
+impl Context {
+    pub fn display(&self) -> Display {
+        self.context.display()
+    }
+
+    pub fn make_current(&self) -> Result<()> {
+        match (&self.context, &self.window) {
+            (context, _) if context.is_current() => Ok(()),
+            (context, Some((surface, _))) => Ok(context.make_current(surface)?),
+            (PossiblyCurrentContext::Egl(context), None) => Ok(context.make_current_surfaceless()?),
+            _ => unreachable!("a context with no window is EGL's"),
+        }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // A context, and all it holds, is only freed once it is no longer current.
+        let _ = self.context.make_not_current_in_place();
+    }
+}
+
+impl Device {
+    /// On the first EGL device that gives a context. Drivers list hardware before software.
+    pub fn headless() -> Result<Self> {
+        let mut outcome = Err(anyhow!("EGL lists no device"));
+        for device in egl::device::Device::query_devices().context(ADVICE)? {
+            outcome = outcome.or_else(|_| Self::on_egl_device(&device));
+        }
+        outcome.context(ADVICE)
+    }
+
+    fn on_egl_device(device: &egl::device::Device) -> Result<Self> {
+        let template = ConfigTemplateBuilder::new().with_surface_type(ConfigSurfaceTypes::empty()).build();
+        // SAFETY: no native display or window is given, so there is no handle that could dangle.
+        let config = unsafe {
+            Display::Egl(egl::display::Display::with_device(device, None)?).find_configs(template)?.next()
+        };
+        let context =
+            create(&config.context("EGL offers no configuration")?, None)?.treat_as_possibly_current();
+        Self::new(Context { context, window: None })
+    }
+}
+
+fn create(config: &Config, window: Option<RawWindowHandle>) -> Result<NotCurrentContext> {
+    let attributes = ContextAttributesBuilder::new()
+        .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
+        .with_profile(GlProfile::Core)
+        .build(window);
+    // SAFETY: the window, if there is one, is kept alive beside the context.
+    Ok(unsafe { config.display().create_context(config, &attributes) }?)
+}
+
+/// A window with a GL context.
+pub struct Window {
+    gpu: Gpu,
+    window: Rc<winit::window::Window>,
+}
+
+impl Window {
+    /// Opens a window.
+    pub fn open(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Self> {
+        Self::try_open(event_loop, attributes).context(ADVICE)
+    }
+
+    fn try_open(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Self> {
+        // Views draw off screen, so the plainest surface will do. glutin fails before offering none.
+        let plainest = |configs: Box<dyn Iterator<Item = Config> + '_>| {
+            configs
+                .min_by_key(|config| (config.num_samples(), config.depth_size()))
+                .expect("there is a configuration")
+        };
+        let builder = DisplayBuilder::new().with_window_attributes(Some(attributes));
+        let template = ConfigTemplateBuilder::new().with_depth_size(0).with_stencil_size(0);
+        let (window, config) =
+            builder.build(event_loop, template, plainest).map_err(|error| anyhow!("{error}"))?;
+        let window = Rc::new(window.context("no window was made")?);
+
+        let attributes = window.build_surface_attributes(Default::default())?;
+        // SAFETY: the window is kept alive beside the surface.
+        let surface = unsafe { config.display().create_window_surface(&config, &attributes) }?;
+        let context = create(&config, Some(window.window_handle()?.as_raw()))?.make_current(&surface)?;
+        // Not every driver can wait for the display, and drawing works without.
+        let _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
+        let device = Device::new(Context { context, window: Some((surface, window.clone())) })?;
+        Ok(Self { gpu: Gpu::new(device), window })
+    }
+
+    /// The window itself.
+    pub fn winit(&self) -> &winit::window::Window {
+        &self.window
+    }
+
+    /// Its context, for making views.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// Shows the last frame of `view`, which was made on this window's context.
+    pub fn present(&self, view: &View) -> Result<()> {
+        let (device, Context { context, window }) = (self.gpu.device(), &self.gpu.device().context);
+        let (surface, _) = window.as_ref().expect("a window's context has a surface");
+        device.begin()?;
+        self.window.resize_surface(surface, context);
+        device.copy(view.picture_on(&self.gpu)?, None);
+        self.window.pre_present_notify();
+        Ok(surface.swap_buffers(context)?)
+    }
+}

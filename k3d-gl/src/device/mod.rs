@@ -1,0 +1,85 @@
+//! The boundary with OpenGL: safe wrappers for the few things the renderer does.
+//!
+//! Every GL call needs its context to be current. A [`Device`] cannot leave its thread, and each way into
+//! this crate starts with [`Device::begin`]. The safety comments here take that as given.
+
+#![allow(unsafe_code)]
+
+mod context;
+mod draw;
+mod objects;
+mod shader;
+mod target;
+
+use std::sync::Arc;
+
+use glow::HasContext;
+use glutin::prelude::*;
+use k3d_core::{Result, bail};
+use parking_lot::Mutex;
+
+pub use context::Window;
+pub use draw::{Blend, Pipeline, Stream};
+pub use objects::{Buffer, Texture};
+pub use shader::{Program, Sources, Uniforms};
+pub use target::{Format, Target};
+
+/// One GL context.
+pub struct Device {
+    gl: glow::Context,
+    context: context::Context,
+    /// Objects can be dropped on any thread, so they wait here for the context's.
+    dropped: Arc<Mutex<Vec<objects::Name>>>,
+    /// The driver's name for itself.
+    pub renderer: String,
+}
+
+impl Device {
+    fn new(context: context::Context) -> Result<Self> {
+        context.make_current()?;
+        let display = context.display();
+        // SAFETY: the context was just made current, and its own display gives the functions.
+        let gl = unsafe { glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name)) };
+        // SAFETY: these take no pointers. The one vertex array stays bound for the context's life.
+        let renderer = unsafe {
+            gl.bind_vertex_array(gl.create_vertex_array().ok());
+            gl.enable(glow::PROGRAM_POINT_SIZE);
+            gl.polygon_offset(1.0, 2.0);
+            gl.get_parameter_string(glow::RENDERER)
+        };
+        Ok(Self { gl, context, dropped: Arc::default(), renderer })
+    }
+
+    /// Makes this context current, and frees what was dropped since last time.
+    pub fn begin(&self) -> Result<()> {
+        self.context.make_current()?;
+        let dropped = std::mem::take(&mut *self.dropped.lock());
+        dropped.into_iter().for_each(|name| name.delete(&self.gl));
+        Ok(())
+    }
+
+    /// Starts the work queued so far.
+    pub fn flush(&self) {
+        // SAFETY: takes no arguments.
+        unsafe { self.gl.flush() }
+    }
+
+    /// Waits for all queued work, and reports whether any call failed.
+    pub fn finish(&self) -> Result<()> {
+        // SAFETY: these take no arguments.
+        let error = unsafe {
+            self.gl.finish();
+            self.gl.get_error()
+        };
+        match error {
+            glow::NO_ERROR => Ok(()),
+            glow::OUT_OF_MEMORY => bail!("the graphics driver ran out of memory"),
+            code => bail!("the graphics driver reported error {code:#x}"),
+        }
+    }
+
+    fn limit(&self, name: u32) -> u32 {
+        // SAFETY: callers name limits that are one integer.
+        unsafe { self.gl.get_parameter_i32(name) as u32 }
+    }
+}

@@ -1,0 +1,142 @@
+//! GL objects that free themselves, and the two kinds that hold plain data.
+
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use glow::{HasContext, PixelUnpackData};
+use k3d_core::cache::Footprint;
+use k3d_core::paint::Image;
+use k3d_core::{Error, Result, ensure};
+use parking_lot::Mutex;
+
+use super::Device;
+
+#[derive(Clone, Copy)]
+pub enum Name {
+    Buffer(glow::Buffer),
+    Texture(glow::Texture),
+    Framebuffer(glow::Framebuffer),
+    Program(glow::Program),
+}
+
+impl Name {
+    pub fn delete(self, gl: &glow::Context) {
+        // SAFETY: its one owner was dropped, so the name is of this context and is not used again.
+        unsafe {
+            match self {
+                Self::Buffer(buffer) => gl.delete_buffer(buffer),
+                Self::Texture(texture) => gl.delete_texture(texture),
+                Self::Framebuffer(framebuffer) => gl.delete_framebuffer(framebuffer),
+                Self::Program(program) => gl.delete_program(program),
+            }
+        }
+    }
+}
+
+/// Owns a GL object, and hands it back to its device when dropped.
+pub struct Owned<T: Copy> {
+    pub name: T,
+    kind: fn(T) -> Name,
+    dropped: Arc<Mutex<Vec<Name>>>,
+}
+
+impl<T: Copy> Drop for Owned<T> {
+    fn drop(&mut self) {
+        self.dropped.lock().push((self.kind)(self.name));
+    }
+}
+
+/// Bytes on the GPU. Clones share them.
+#[derive(Clone)]
+pub struct Buffer {
+    pub(super) object: Arc<Owned<glow::Buffer>>,
+    bytes: usize,
+}
+
+impl Footprint for Buffer {
+    fn bytes(&self) -> usize {
+        self.bytes
+    }
+}
+
+/// Pixels on the GPU. Clones share them.
+#[derive(Clone)]
+pub struct Texture {
+    pub(super) object: Arc<Owned<glow::Texture>>,
+    /// `TEXTURE_2D` or `TEXTURE_2D_MULTISAMPLE`.
+    pub(super) target: u32,
+    bytes: usize,
+}
+
+impl Footprint for Texture {
+    fn bytes(&self) -> usize {
+        self.bytes
+    }
+}
+
+impl Device {
+    pub(super) fn own<T: Copy>(&self, created: Result<T, String>, kind: fn(T) -> Name) -> Result<Owned<T>> {
+        Ok(Owned { name: created.map_err(Error::msg)?, kind, dropped: self.dropped.clone() })
+    }
+
+    pub fn buffer<T: Pod>(&self, data: &[T]) -> Result<Buffer> {
+        let bytes = bytemuck::cast_slice(data);
+        ensure!(
+            i32::try_from(bytes.len()).is_ok(),
+            "an array of {} bytes is too large to draw; the limit is 2 GiB",
+            bytes.len()
+        );
+        // SAFETY: GL copies exactly the slice.
+        unsafe {
+            let object = Arc::new(self.own(self.gl.create_buffer(), Name::Buffer)?);
+            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(object.name));
+            self.gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytes, glow::STATIC_DRAW);
+            Ok(Buffer { object, bytes: bytes.len() })
+        }
+    }
+
+    /// A repeating, mipmapped texture.
+    pub fn texture(&self, image: &Image) -> Result<Texture> {
+        let (size, limit) = (image.size.as_ivec2(), self.limit(glow::MAX_TEXTURE_SIZE));
+        ensure!(
+            image.size.max_element() <= limit,
+            "an image of {} pixels is over this driver's limit of {limit}",
+            image.size
+        );
+        assert_eq!(image.pixels.len(), image.size.x as usize * image.size.y as usize);
+        let texture = self.bound_texture(glow::TEXTURE_2D, 4 * image.pixels.len())?;
+        let (pixels, format) =
+            (PixelUnpackData::Slice(Some(image.pixels.as_flattened())), glow::RGBA8 as i32);
+        // SAFETY: there are four bytes for each pixel, as asserted, and such rows need no padding.
+        unsafe {
+            self.gl.tex_image_2d(
+                texture.target,
+                0,
+                format,
+                size.x,
+                size.y,
+                0,
+                glow::RGBA,
+                glow::UNSIGNED_BYTE,
+                pixels,
+            );
+            self.gl.generate_mipmap(texture.target);
+            self.gl.tex_parameter_i32(
+                texture.target,
+                glow::TEXTURE_MIN_FILTER,
+                glow::LINEAR_MIPMAP_LINEAR as i32,
+            );
+        }
+        Ok(texture)
+    }
+
+    /// A new texture with no storage yet, bound to `target`.
+    pub(super) fn bound_texture(&self, target: u32, bytes: usize) -> Result<Texture> {
+        // SAFETY: these take no pointers.
+        unsafe {
+            let object = Arc::new(self.own(self.gl.create_texture(), Name::Texture)?);
+            self.gl.bind_texture(target, Some(object.name));
+            Ok(Texture { object, target, bytes })
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! A context, with what its views share.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use k3d_core::cache::{Entry, Key};
+use k3d_core::{Cache, Result};
+
+use crate::device::{Device, Program};
+use crate::program::{Programs, Variant};
+
+/// A GL context and the meshes and programs that live in it. Clones share them, on one thread.
+#[derive(Clone)]
+pub struct Gpu(Rc<Shared>);
+
+struct Shared {
+    /// Keyed like the document's cache, so a buffer goes when its array does.
+    resident: Cache,
+    programs: RefCell<Programs>,
+    bytes_uploaded: Cell<usize>,
+    device: Device,
+}
+
+/// What a [`Gpu`] holds and has done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GpuStats {
+    /// The buffers and textures it holds.
+    pub objects: usize,
+    /// Their memory.
+    pub bytes: usize,
+    /// The shader programs it holds.
+    pub programs: usize,
+    /// All that was ever uploaded.
+    pub bytes_uploaded: usize,
+}
+
+impl Gpu {
+    /// A context that needs no display. The error says what to install.
+    pub fn headless() -> Result<Self> {
+        Device::headless().map(Self::new)
+    }
+
+    pub(crate) fn new(device: Device) -> Self {
+        Self(Rc::new(Shared {
+            resident: Cache::default(),
+            programs: RefCell::default(),
+            bytes_uploaded: Cell::new(0),
+            device,
+        }))
+    }
+
+    /// The driver's name for itself.
+    pub fn renderer(&self) -> &str {
+        &self.0.device.renderer
+    }
+
+    /// Whether the CPU does the drawing.
+    pub fn is_software(&self) -> bool {
+        ["llvmpipe", "softpipe", "SwiftShader"].iter().any(|name| self.renderer().contains(name))
+    }
+
+    /// What it holds and has done.
+    pub fn stats(&self) -> GpuStats {
+        let (resident, programs) = (self.0.resident.stats(), self.0.programs.borrow().count());
+        GpuStats {
+            objects: resident.entries,
+            bytes: resident.bytes,
+            programs,
+            bytes_uploaded: self.0.bytes_uploaded.get(),
+        }
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    pub(crate) fn program(&self, variant: Variant) -> Result<Rc<Program>> {
+        self.0.programs.borrow_mut().get(self.device(), variant)
+    }
+
+    /// The object under `key`, uploaded on first use.
+    pub(crate) fn resident<E: Entry>(
+        &self,
+        key: &Key,
+        upload: impl FnOnce(&Device) -> Result<E>,
+    ) -> Result<E> {
+        self.0.resident.try_get_or_build(key, || {
+            upload(self.device())
+                .inspect(|object| self.0.bytes_uploaded.update(|bytes| bytes + object.bytes()))
+        })
+    }
+}

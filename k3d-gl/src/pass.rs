@@ -1,0 +1,271 @@
+//! Running a draw list into a target: colours for a picture, or IDs for a pick.
+
+use k3d_core::glam::{DMat4, IVec2};
+use k3d_core::paint::{
+    Backs, DrawList, Frame, PaintError, PainterSelectionState, Phase, Recorded, Run, Shape,
+};
+use k3d_core::prelude::*;
+
+use crate::Gpu;
+use crate::cull::{Call, Item};
+use crate::device::{Blend, Pipeline, Target, Uniforms};
+use crate::occlusion::Occlusion;
+use crate::program::{Features, Variant};
+use crate::upload::high_and_low;
+
+/// A software renderer rasterises only at a flush, so flushing this often lets its threads work meanwhile.
+const PRIMITIVES_PER_FLUSH: usize = 20_000;
+
+/// What a pass drew.
+pub struct Drawn<'a> {
+    pub frame: &'a Frame,
+    pub items: Vec<Item<'a>>,
+    pub depth_range: [f64; 2],
+    /// Each call made, with its item. An ID holds a place in here, plus one.
+    pub calls: Vec<(usize, Call)>,
+    pub errors: Vec<PaintError>,
+}
+
+pub struct Pass<'a> {
+    gpu: &'a Gpu,
+    target: &'a Target,
+    frame: &'a Frame,
+    pick: Option<PainterSelectionState>,
+    items: Vec<Item<'a>>,
+    depth_range: [f64; 2],
+    has_lines: bool,
+    calls: Vec<(usize, Call)>,
+    errors: Vec<PaintError>,
+    unflushed: usize,
+}
+
+impl<'a> Pass<'a> {
+    /// Draws `list` into `target`, which is as large as the frame's region.
+    pub fn run(
+        gpu: &'a Gpu,
+        target: &'a Target,
+        list: &'a DrawList,
+        frame: &'a Frame,
+        pick: Option<PainterSelectionState>,
+        cache: &Cache,
+    ) -> Result<Drawn<'a>> {
+        let item = |recorded: &'a Recorded| Item::new(recorded, recorded.draw.phase == Phase::Opaque, cache);
+        let mut pass = Self {
+            gpu,
+            target,
+            frame,
+            pick,
+            items: list.draws.iter().map(item).collect(),
+            depth_range: list.depth_range(&frame.viewpoint),
+            has_lines: list.draws.iter().any(|recorded| recorded.draw.shape == Shape::Lines),
+            calls: Vec::new(),
+            errors: list.errors.clone(),
+            unflushed: 0,
+        };
+        pass.bind_target();
+        gpu.device().clear(target, frame.background.with_alpha(1.0));
+        pass.draw_all()?;
+        let Self { items, depth_range, calls, errors, .. } = pass;
+        Ok(Drawn { frame, items, depth_range, calls, errors })
+    }
+
+    fn draw_all(&mut self) -> Result<()> {
+        let (mut waiting, mut blended) = (Vec::new(), Vec::new());
+        for index in 0..self.items.len() {
+            let (item, recorded) = (&self.items[index], self.items[index].recorded);
+            let (calls, candidates) = item.plan(self.frame);
+            let is_opaque = |call: &Call| self.phase(recorded, &recorded.runs[call.run]) == Phase::Opaque;
+            let (mut opaque, mut others): (Vec<_>, Vec<_>) = calls.into_iter().partition(is_opaque);
+            blended.extend(others.drain(..).map(|call| (index, call)));
+            if recorded.draw.shape == Shape::Triangles {
+                self.submit(index, std::mem::take(&mut opaque));
+            }
+            waiting.push((index, opaque, candidates));
+        }
+
+        let at_stake =
+            waiting.iter().map(|(index, _, candidates)| self.items[*index].weight(candidates)).sum();
+        let occlusion = self.occlusion(at_stake)?;
+        // Points and lines go last, as they may blend with the triangles under them.
+        waiting.sort_by_key(|&(index, ..)| self.items[index].recorded.draw.shape != Shape::Triangles);
+        for (index, mut calls, candidates) in waiting {
+            let recorded = self.items[index].recorded;
+            calls.extend(self.items[index].unless_hidden(candidates, occlusion.as_ref()));
+            let others =
+                calls.extract_if(.., |call| self.phase(recorded, &recorded.runs[call.run]) != Phase::Opaque);
+            blended.extend(others.map(|call| (index, call)));
+            self.submit(index, calls);
+        }
+        self.draw_blended(blended);
+        Ok(())
+    }
+
+    /// Reading depth back stalls the GPU, so it is done only where it can save more than that.
+    fn occlusion(&self, at_stake: usize) -> Result<Option<Occlusion>> {
+        let samples = self.target.size.element_product() as usize * self.target.samples as usize;
+        let worthwhile = if self.gpu.is_software() { 5_000 + samples / 16 } else { 4_000_000 };
+        if !self.frame.culling
+            || self.calls.is_empty()
+            || at_stake < worthwhile
+            || self.pick.is_some_and(|pick| pick.through)
+        {
+            return Ok(None);
+        }
+        let occlusion = Occlusion::capture(
+            self.gpu,
+            self.target,
+            self.frame.viewpoint,
+            self.frame.region,
+            self.depth_range,
+        )?;
+        self.bind_target();
+        Ok(Some(occlusion))
+    }
+
+    fn draw_blended(&mut self, calls: Vec<(usize, Call)>) {
+        let mut sorted = Vec::new();
+        for (index, call) in calls {
+            let recorded = self.items[index].recorded;
+            let (run, phase) = (&recorded.runs[call.run], self.phase(recorded, &recorded.runs[call.run]));
+            if phase != Phase::Transparent || self.pick.is_some() {
+                sorted.push((phase, 0.0, index, call));
+                continue;
+            }
+            for place in call.instances.clone() {
+                let depth =
+                    self.frame.viewpoint.project(run.chunk[place].matrix.transform_point3(recorded.origin)).z;
+                sorted.push((phase, -depth, index, Call { instances: place..place + 1, ..call.clone() }));
+            }
+        }
+        sorted.sort_by(|one, other| one.0.cmp(&other.0).then(one.1.total_cmp(&other.1)));
+        for group in sorted.chunk_by(|one, other| one.2 == other.2) {
+            self.submit(group[0].2, group.iter().map(|(.., call)| call.clone()).collect());
+        }
+    }
+
+    fn phase(&self, recorded: &Recorded, run: &Run) -> Phase {
+        match recorded.draw.phase {
+            Phase::Opaque if recorded.draw.takes_instance_color && run.style.translucent => {
+                Phase::Transparent
+            }
+            phase => phase,
+        }
+    }
+
+    fn bind_target(&self) {
+        let (size, region) = (self.frame.viewpoint.size(), self.frame.region);
+        // The viewport stays the whole picture's, so that a pick covers exactly the pixels that were drawn.
+        self.gpu.device().bind(self.target, IVec2::new(-region.min.x, region.max.y - size.y as i32), size);
+    }
+
+    /// A failure costs only this draw.
+    fn submit(&mut self, index: usize, calls: Vec<Call>) {
+        let recorded = self.items[index].recorded;
+        // Selecting through is decided on the CPU, unless only the shader knows where the draw is.
+        if self.pick.is_some_and(|pick| pick.through) && recorded.draw.shader.displace.is_none() {
+            return self.calls.extend(calls.into_iter().map(|call| (index, call)));
+        }
+        let colored = |call: &Call| recorded.runs[call.run].style.colored;
+        for calls in calls.chunk_by(|one, other| colored(one) == colored(other)) {
+            if let Err(cause) = self.try_submit(index, calls, colored(&calls[0])) {
+                self.errors.push(PaintError { painter: recorded.painter, cause: format!("{cause:#}") });
+                return self.errors.dedup();
+            }
+        }
+    }
+
+    fn try_submit(&mut self, index: usize, calls: &[Call], colored: bool) -> Result<()> {
+        let (gpu, device, recorded) = (self.gpu, self.gpu.device(), self.items[index].recorded);
+        let program =
+            gpu.program(Variant::Draw(Features::of(&recorded.draw, self.pick.is_some(), colored)))?;
+        let uniforms = device.use_program(&program);
+        self.set_uniforms(&uniforms, recorded);
+        let is_indexed =
+            gpu.bind_vertices(recorded, self.items[index].order(), &uniforms, self.pick.is_some())?;
+
+        for calls in
+            calls.chunk_by(|one, other| (one.run, one.instances.start) == (other.run, other.instances.start))
+        {
+            let run = &recorded.runs[calls[0].run];
+            gpu.bind_instances(recorded, &run.chunk, calls[0].instances.start)?;
+            uniforms.floats("k3d_handedness", &[if run.style.mirrored { -1.0 } else { 1.0 }]);
+            uniforms.floats(
+                "k3d_highlight",
+                &Color::HIGHLIGHT.with_alpha(if run.style.selected { 0.6 } else { 0.0 }).to_array(),
+            );
+            for pipeline in self.pipelines(recorded, run) {
+                device.set_pipeline(pipeline);
+                for call in calls {
+                    self.calls.push((index, call.clone()));
+                    if self.pick.is_some() {
+                        uniforms.integer("k3d_call", self.calls.len() as i32);
+                        uniforms.integer("k3d_first_primitive", call.primitives.start as i32);
+                    }
+                    device.draw(
+                        recorded.draw.shape,
+                        is_indexed,
+                        call.primitives.clone(),
+                        call.instances.len(),
+                    );
+                    self.unflushed += call.primitives.len() * call.instances.len();
+                    if self.unflushed >= std::env::var("FL").map_or(PRIMITIVES_PER_FLUSH, |v| v.parse().unwrap()) && gpu.is_software() {
+                        device.flush();
+                        self.unflushed = 0;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn set_uniforms(&self, uniforms: &Uniforms, Recorded { draw, origin, .. }: &Recorded) {
+        let viewpoint = &self.frame.viewpoint;
+        let [eye_high, eye_low] = high_and_low(viewpoint.camera().eye);
+        uniforms.floats("k3d_eye_high", eye_high.as_ref());
+        uniforms.floats("k3d_eye_low", eye_low.as_ref());
+        uniforms.floats("k3d_origin", origin.as_vec3().as_ref());
+        uniforms.matrix("k3d_turn", DMat4::from_mat3(viewpoint.axes().transpose()).as_mat4());
+        uniforms.matrix("k3d_projection", viewpoint.projection(self.depth_range).as_mat4());
+        let at_eye = viewpoint.pixel_size(0.0);
+        uniforms.floats("k3d_pixel", &[at_eye as f32, (viewpoint.pixel_size(1.0) - at_eye) as f32]);
+        uniforms.floats("k3d_viewport", viewpoint.size().as_vec2().as_ref());
+        uniforms.floats("k3d_color", &draw.color.to_array());
+        uniforms.floats("k3d_size", &[draw.size as f32]);
+        // Triangles already yield enough to a thin line.
+        uniforms.floats(
+            "k3d_lift",
+            &[if draw.shape == Shape::Lines { draw.size - 0.75 } else { draw.size }.max(0.25) as f32],
+        );
+    }
+
+    /// The state for a run. Something transparent takes two: its backs, then its fronts.
+    fn pipelines(&self, recorded: &Recorded, run: &Run) -> impl Iterator<Item = Pipeline> + use<> {
+        let (draw, phase, is_pick) = (&recorded.draw, self.phase(recorded, run), self.pick.is_some());
+        let is_surface = draw.shape == Shape::Triangles;
+        // Where the near plane cuts a solid open, its backs show.
+        let is_whole = run.depths[0] > self.depth_range[0]
+            && draw.shader == Default::default()
+            && phase == Phase::Opaque;
+        let hides_backs =
+            draw.backs == Backs::Hidden || (draw.backs == Backs::Enclosed && is_whole && self.frame.culling);
+        let may_fade = !is_surface && draw.shader.tint.is_some();
+ let pipeline = Pipeline {
+            tests_depth: phase != Phase::Overlay,
+            writes_depth: (phase <= Phase::Ordered && !may_fade) || is_pick,
+            blend: match phase {
+                _ if is_pick => Blend::Replace,
+                Phase::Opaque if !may_fade => Blend::Replace,
+                Phase::Additive => Blend::Add,
+                _ => Blend::Over,
+            },
+            culled_side: (is_surface && hides_backs).then_some(false),
+            mirrored: run.style.mirrored,
+            yields_to_lines: is_surface && self.has_lines,
+        };
+        let has_two = phase == Phase::Transparent && is_surface && !hides_backs && !is_pick;
+        let side = |side| Pipeline { culled_side: Some(side), ..pipeline };
+        if has_two { [Some(side(true)), Some(side(false))] } else { [Some(pipeline), None] }
+            .into_iter()
+            .flatten()
+    }
+}

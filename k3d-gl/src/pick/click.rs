@@ -1,0 +1,53 @@
+//! What is under one pixel.
+
+use k3d_core::NodeId;
+use k3d_core::glam::IVec2;
+use k3d_core::paint::Shape;
+use k3d_core::prelude::*;
+
+use super::{IdBuffer, Part, depth_of, pixels};
+
+/// How many pixels a click may miss a point or line by.
+pub const REACH: i32 = 4;
+
+/// What a click found.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hit {
+    /// The instance node.
+    pub node: NodeId,
+    /// Which of its copies, from 0.
+    pub instance: u32,
+    /// The component's index in the mesh, unless a whole node was asked for.
+    pub index: Option<u32>,
+    /// Where it was hit, in the world.
+    pub position: DVec3,
+    /// The two points of an edge.
+    pub points: Option<[u32; 2]>,
+}
+
+pub fn hit_at(buffer: &IdBuffer, click: IVec2, mode: Component, cache: &Cache) -> Option<Hit> {
+    let viewpoint = &buffer.pass.frame.viewpoint;
+    let centre = |pixel: IVec2| pixel.as_dvec2() + 0.5;
+    let candidates = pixels(buffer.region()).filter_map(|pixel| {
+        let id = buffer.id_at(pixel)?;
+        let part = buffer.part(id).filter(|part| pixel == click || part.draw().shape != Shape::Triangles)?;
+        let position = match part.draw().shader.displace {
+            None => viewpoint.ray(centre(click)).nearest_on(&Vec::from_iter(part.corners())),
+            Some(_) => viewpoint.unproject(centre(pixel), depth_of(id), buffer.pass.depth_range),
+        };
+        // Among crowded points the nearest centre wins, not the dot on top. A node is what is seen.
+        let miss = if pixel == click && mode == Component::Node {
+            -1.0
+        } else {
+            viewpoint.project(position).truncate().distance(centre(click))
+        };
+        Some((miss, part, position))
+    });
+    let (_, part, position) = candidates.min_by(|one, other| one.0.total_cmp(&other.0))?;
+    let Part { item, placement, .. } = part;
+    let index = (mode != Component::Node).then(|| part.component());
+    let points = index
+        .filter(|_| mode == Component::Edge)
+        .and_then(|edge| cache.edges(&item.recorded.mesh).pairs().get(edge as usize).copied());
+    Some(Hit { node: placement.node, instance: placement.copy, index, position, points })
+}

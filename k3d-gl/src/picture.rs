@@ -1,0 +1,20 @@
+//! Saving pictures.
+
+use std::path::Path;
+
+use k3d_core::Result;
+use k3d_core::files::{Durability, write_atomically};
+use k3d_core::paint::Image;
+
+/// Writes an opaque picture as a PNG file, atomically.
+pub fn save_png(image: &Image, path: &Path) -> Result<()> {
+    let rgb = Vec::from_iter(image.pixels.iter().map(|&[r, g, b, _]| [r, g, b]));
+    write_atomically(path, Durability::KeepOld, |file| {
+        let mut encoder = png::Encoder::new(file, image.size.x, image.size.y);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_compression(png::Compression::Fast);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(rgb.as_flattened())?;
+        Ok(writer.finish()?)
+    })
+}

@@ -1,0 +1,181 @@
+//! The shader program for each kind of draw, put together from the templates in `shaders/`.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use k3d_core::paint::{Draw, Shader, Shape};
+use k3d_core::{Error, Result, ensure};
+use rustc_hash::FxHashMap;
+
+use crate::device::{Device, Program, Sources};
+use crate::occlusion::TILE;
+
+/// The location of a draw's first own attribute. Those below are the template's.
+pub const FIRST_INPUT_LOCATION: u32 = 8;
+
+/// Shader text that changes every frame must not grow memory.
+const MOST_PROGRAMS: usize = 128;
+
+/// All that tells one program from another.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Variant {
+    Draw(Features),
+    /// Reduces a depth buffer with this many samples to tiles.
+    Farthest(u32),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Features {
+    shape: Shape,
+    picking: bool,
+    lit: bool,
+    vertex_color: bool,
+    instance_color: bool,
+    round: bool,
+    wide: bool,
+    shader: Shader,
+    /// Each input's name and type, and whether it is per vertex.
+    inputs: Vec<(Arc<str>, &'static str, bool)>,
+}
+
+impl Features {
+    pub fn of(draw: &Draw, picking: bool, has_instance_colors: bool) -> Self {
+        // A pick needs colours only if the shader may discard by them.
+        let needs_color = !picking || draw.shader.shade.is_some();
+        Self {
+            shape: draw.shape,
+            picking,
+            lit: draw.normals.is_some() && !picking,
+            vertex_color: draw.colors.is_some() && needs_color,
+            instance_color: draw.takes_instance_color && has_instance_colors && needs_color,
+            round: draw.shape == Shape::Points && draw.round && draw.size > 2.0,
+            wide: draw.shape == Shape::Lines && draw.size != 1.0,
+            shader: draw.shader.clone(),
+            inputs: Vec::from_iter(
+                draw.inputs
+                    .iter()
+                    .map(|(name, input)| (name.clone(), input.glsl_type(), input.vertex_count().is_some())),
+            ),
+        }
+    }
+
+    fn sources(&self) -> Result<Sources> {
+        let (attributes, uniforms): (Vec<_>, Vec<_>) =
+            self.inputs.iter().partition(|(_, _, per_vertex)| *per_vertex);
+        ensure!(
+            attributes.len() <= 8 && uniforms.len() <= 64,
+            "a draw may have 8 attributes and 64 uniforms of its own"
+        );
+        let varying_color = self.vertex_color || self.instance_color || self.shader.tint.is_some();
+        let switches = [
+            ("POINTS", self.shape == Shape::Points),
+            ("TRIANGLES", self.shape == Shape::Triangles),
+            ("PICKING", self.picking),
+            ("LIT", self.lit),
+            ("VARYING_COLOR", varying_color),
+            ("VERTEX_COLOR", self.vertex_color),
+            ("INSTANCE_COLOR", self.instance_color),
+            ("ROUND", self.round),
+            ("DISPLACED", self.shader.displace.is_some()),
+        ];
+        // Each varying costs per triangle, so there are only those that are read.
+        let passed = if self.shader.shade.is_some() { &attributes[..] } else { &[] };
+        let built_in = [
+            ("k3d_shade", "vec4", varying_color),
+            ("k3d_facing", "vec3", self.lit),
+            ("k3d_instance", "flat int", self.picking),
+        ];
+        let mut varyings = Vec::from_iter(
+            built_in.into_iter().filter(|&(.., is_used)| is_used).map(|(name, glsl, _)| (name, glsl)),
+        );
+        varyings.extend(passed.iter().map(|(name, glsl, _)| (&**name, *glsl)));
+        if varyings.is_empty() {
+            // A block may not be empty.
+            varyings.push(("k3d_nothing", "flat int"));
+        }
+
+        let mut header = String::from("#version 330 core\n");
+        header
+            .extend(switches.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| format!("#define {name}\n")));
+        let mut define = |name: &str, body: String| header += &format!("#define {name} {body}\n");
+        define("VARYINGS", varyings.iter().map(|(name, glsl)| format!("{glsl} {name}; ")).collect());
+        define(
+            "COPY_VARYINGS(end)",
+            varyings.iter().map(|(name, _)| format!("k3d_out.{name} = k3d_in[end].{name}; ")).collect(),
+        );
+        define(
+            "PASS_ATTRIBUTES",
+            passed.iter().map(|(name, ..)| format!("k3d_out.{name} = {name}; ")).collect(),
+        );
+        define(
+            "READ_ATTRIBUTES",
+            passed.iter().map(|(name, glsl, _)| format!("{glsl} {name} = k3d_in.{name}; ")).collect(),
+        );
+        header.extend(uniforms.iter().map(|(name, glsl, _)| format!("uniform {glsl} {name};\n")));
+        let located = attributes.iter().zip(FIRST_INPUT_LOCATION..);
+        let declarations: String = located
+            .map(|((name, glsl, _), at)| format!("layout(location = {at}) in {glsl} {name};\n"))
+            .collect();
+
+        let Shader { displace, tint, shade } = &self.shader;
+        Ok(Sources {
+            vertex: header.clone()
+                + &declarations
+                + &fill(include_str!("shaders/draw.vert"), &[("DISPLACE", displace), ("TINT", tint)]),
+            geometry: self.wide.then(|| header.clone() + include_str!("shaders/wide_line.geom")),
+            fragment: header.clone() + &fill(include_str!("shaders/draw.frag"), &[("SHADE", shade)]),
+        })
+    }
+}
+
+/// Puts each hook in place of the line that names it. The driver then counts lines from the hook's first.
+fn fill(template: &str, hooks: &[(&str, &Option<Arc<str>>)]) -> String {
+    let line = |line: &str| match hooks.iter().find(|(marker, _)| *marker == line) {
+        Some((_, hook)) => hook.as_ref().map_or_else(String::new, |glsl| format!("#line 1\n{glsl}\n")),
+        None => format!("{line}\n"),
+    };
+    template.lines().map(line).collect()
+}
+
+/// Linked programs by variant. A failure is kept too, so a broken shader is not compiled every frame.
+#[derive(Default)]
+pub struct Programs {
+    linked: FxHashMap<Variant, (Result<Rc<Program>, String>, u64)>,
+    clock: u64,
+}
+
+impl Programs {
+    pub fn get(&mut self, device: &Device, variant: Variant) -> Result<Rc<Program>> {
+        self.clock += 1;
+        if self.linked.len() >= MOST_PROGRAMS && !self.linked.contains_key(&variant) {
+            let oldest = self.linked.values().map(|&(_, last_use)| last_use).min();
+            self.linked.retain(|_, (_, last_use)| Some(*last_use) != oldest);
+        }
+        let link = |variant: &Variant| device.program(&variant.sources()?).map(Rc::new);
+        let entry = self
+            .linked
+            .entry(variant)
+            .or_insert_with_key(|variant| (link(variant).map_err(|error| error.to_string()), 0));
+        entry.1 = self.clock;
+        entry.0.clone().map_err(Error::msg)
+    }
+
+    pub fn count(&self) -> usize {
+        self.linked.len()
+    }
+}
+
+impl Variant {
+    fn sources(&self) -> Result<Sources> {
+        match self {
+            Self::Draw(features) => features.sources(),
+            Self::Farthest(samples) => {
+                let header = format!("#version 330 core\n#define SAMPLES {samples}\n#define TILE {TILE}\n");
+                let [vertex, fragment] =
+                    [include_str!("shaders/cover.vert"), include_str!("shaders/farthest.frag")]
+                        .map(|body| header.clone() + body);
+                Ok(Sources { vertex, geometry: None, fragment })
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+use k3d_core::mesh::{Resolved, Site};
+use k3d_core::paint::Sources;
+use k3d_core::prelude::*;
+
+/// Draws the edges of faces, never the diagonals of their triangles, and polylines.
+#[derive(Painter)]
+pub struct EdgePainter {
+    /// The colour. With none it is dark or light, to stand out. A polyline's `color` attribute wins.
+    pub color: Option<Color>,
+    /// The width of a line.
+    #[prop(default = 1.0, min = 0.1, max = 64.0, unit = Pixels)]
+    pub width: f64,
+    /// Treats edges as a finish on the faces under them: softer, and gone where they crowd together.
+    pub fade: bool,
+    /// Highlights the edges that the mesh marks as selected. Those picked in a window always are.
+    pub show_selection: bool,
+}
+
+/// Faded edges are gone where they are this many pixels apart.
+const CROWDED: f64 = 3.0;
+const FADE: &str = "color.a *= 0.6 * smoothstep(crowded, 4.0 * crowded, spacing / pixel);";
+/// Darkens any face, whatever the background.
+const FINISH: Color = Color::rgb(0.07, 0.09, 0.14);
+
+impl EdgePainter {
+    fn edges(&self, mesh: &Mesh, cache: &Cache) -> Draw {
+        Draw::lines(mesh.points().clone()).indexed(cache.edges(mesh).ends().clone()).size(self.width)
+    }
+
+    fn polylines(&self, mesh: &Mesh, cache: &Cache) -> Option<Draw> {
+        let curves = Some(mesh.primitives(Kind::Curve)).filter(|curves| !curves.is_empty())?;
+        let (corners, segments) = cache.get(segments, (curves,));
+        let colors = mesh
+            .resolve(Kind::Curve, names::COLOR)
+            .stored()
+            .map(|colors| cache.get(corner_colors, (colors, curves)));
+        let draw =
+            Draw::lines(cache.get(corner_positions, (mesh.points(), curves))).indexed(corners).colors(colors);
+        Some(draw.sources(Sources::Grouped(segments)).size(self.width))
+    }
+
+    /// While edges are being selected, they must all be seen.
+    fn fades(&self, state: &PainterRenderState) -> bool {
+        self.fade && state.mode() != Component::Edge
+    }
+
+    fn paint_edges(&self, mesh: &Mesh, state: &mut PainterRenderState) -> Result<()> {
+        let cache = state.cache();
+        let color = if self.fade { self.color.unwrap_or(FINISH) } else { crate::ink(self.color, state) };
+        if !self.fades(state) {
+            state.draw(self.edges(mesh, cache).color(color))?;
+        } else if cache.get(widest_face, (mesh.points(), mesh.faces())) > CROWDED * state.finest_pixel() {
+            let spacing = cache.get(edge_spacing, (mesh.points(), mesh.faces()));
+            let faded =
+                self.edges(mesh, cache).tint(FADE).input("spacing", spacing).input("crowded", CROWDED as f32);
+            state.draw(faded.color(color))?;
+        }
+        if self.show_selection {
+            state.mark(&self.edges(mesh, cache), &mesh.selected_edges(cache))?;
+        }
+        if state.mode() == Component::Edge {
+            state.highlight(&self.edges(mesh, cache), Component::Edge)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl ImeshPainter for EdgePainter {
+    fn paint_mesh(&self, mesh: &Mesh, state: &mut PainterRenderState) -> Result<()> {
+        if !mesh.faces().is_empty() {
+            self.paint_edges(mesh, state)?;
+        }
+        let Some(polylines) = self.polylines(mesh, state.cache()) else { return Ok(()) };
+        state.draw(polylines.clone().color(crate::ink(self.color, state)))?;
+        state.highlight(&polylines, Component::Curve)
+    }
+
+    fn select_mesh(
+        &self,
+        mesh: &Mesh,
+        state: &mut PainterRenderState,
+        selection: &PainterSelectionState,
+    ) -> Result<()> {
+        let wants_edges = matches!(selection.mode, Component::Node | Component::Edge);
+        if wants_edges && !self.fades(state) && !mesh.faces().is_empty() {
+            state.select(self.edges(mesh, state.cache()), Component::Edge, selection)?;
+        }
+        self.polylines(mesh, state.cache())
+            .map_or(Ok(()), |lines| state.select(lines, Component::Curve, selection))
+    }
+}
+
+/// The two corners of each segment, and the segments of each curve.
+fn segments(curves: &Ragged<u32>) -> (Array<u32>, Offsets) {
+    let starts = curves.offsets().ranges().flat_map(|corners| corners.start as u32..corners.end as u32 - 1);
+    (
+        starts.flat_map(|start| [start, start + 1]).collect(),
+        Offsets::from_sizes(curves.rows().map(|curve| curve.len() - 1)),
+    )
+}
+
+fn corner_positions(points: &[DVec3], curves: &Ragged<u32>) -> Array<DVec3> {
+    parallel::gather(points, curves.values()).into()
+}
+
+fn corner_colors(colors: Resolved<Color>, curves: &Ragged<u32>) -> Array<Color> {
+    let color = |corner| colors.get(Site::corner(curves, corner)).copied().unwrap_or(Color::UNSET);
+    parallel::tabulate(curves.values().len(), color).into()
+}
+
+/// The side of a square of the face's area: about how far apart its edges are.
+fn width(face: k3d_core::mesh::Face, points: &[DVec3]) -> f64 {
+    face.area_vector(points).length().sqrt()
+}
+
+fn widest_face(points: &[DVec3], faces: &Faces) -> f64 {
+    let widest =
+        |range: std::ops::Range<usize>| range.map(|face| width(faces.face(face), points)).fold(0.0, f64::max);
+    parallel::stretches(faces.len(), widest).into_iter().fold(0.0, f64::max)
+}
+
+/// The width of the widest face at each point.
+fn edge_spacing(points: &[DVec3], faces: &Faces) -> Array<f32> {
+    let mut spacing = vec![0.0f32; points.len()];
+    for (face, &width) in faces.iter().zip(&faces.par_map(|face| width(face, points) as f32)) {
+        face.iter().for_each(|&point| spacing[point as usize] = spacing[point as usize].max(width));
+    }
+    spacing.into()
+}

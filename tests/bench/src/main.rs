@@ -1,0 +1,40 @@
+//! k3d's entrant in the peer benchmark. `../peers/README.md` defines the rows.
+//!
+//! Usage: `k3d-bench ROW INPUT OUT_FOLDER`. It does what users do: it sets properties of nodes in a
+//! document, and asks for the result.
+
+mod frames;
+mod harness;
+mod meshes;
+
+use std::path::PathBuf;
+
+use k3d_core::{Result, bail};
+
+use harness::Job;
+
+/// The same as the `k3d` program's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> Result<()> {
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    let [row, input, out] = &arguments[..] else { bail!("usage: k3d-bench ROW INPUT OUT_FOLDER") };
+    let mut job = Job::new(PathBuf::from(input), PathBuf::from(out));
+    let check = match row.as_str() {
+        "load-obj" => meshes::load(&mut job),
+        "save-obj" => meshes::save(&mut job),
+        "subdivide" => meshes::subdivide(&mut job),
+        "subdivide-edit" => meshes::subdivide_edit(&mut job),
+        "deform" => meshes::deform(&mut job),
+        "normals" => meshes::normals(&mut job),
+        "triangulate" => meshes::triangulate(&mut job),
+        "frame-dense" | "frame-wire" | "frame-objects" | "frame-edit" | "frame-points" => {
+            frames::frame(&mut job, row)
+        }
+        "pick-face" => frames::pick_face(&mut job),
+        "pick-box" => frames::pick_box(&mut job),
+        _ => bail!("k3d has no entry for the row `{row}`"),
+    };
+    job.report(check?)
+}

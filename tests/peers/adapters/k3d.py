@@ -1,0 +1,52 @@
+"""k3d, through the k3d-bench program and the command line, as `cargo build --release` makes them."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+import scene
+from harness import Job, Measured, case, self_timed, whole_process
+
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR") or Path(__file__).parents[3] / "target")
+PROGRAMS = TARGET / "release"
+
+
+def arrays(job: Job) -> Path:
+    """The input as bare arrays, in the layout that k3d-bench reads."""
+    mesh, path = job.mesh(), job.out / "input.arrays"
+    counts = np.array([len(mesh.points), len(mesh.sizes)])
+    parts = [counts.astype("u4"), mesh.points.astype("f4"), mesh.sizes.astype("u4"), mesh.corners.astype("u4")]
+    path.write_bytes(b"".join(part.tobytes() for part in parts))
+    return path
+
+
+@case("load-obj")
+@case("save-obj")
+@case("subdivide")
+@case("subdivide-edit")
+@case("deform")
+@case("normals")
+@case("triangulate")
+@case("frame-dense")
+@case("frame-wire")
+@case("frame-objects")
+@case("frame-edit")
+@case("frame-points")
+@case("pick-face")
+@case("pick-box")
+def bench(job: Job) -> Measured:
+    source = job.files[0] if job.row.startswith("load") else arrays(job)
+    result = self_timed(PROGRAMS / "k3d-bench", job.row, source, job.out)
+    if job.row.startswith("frame"):
+        result.check |= scene.image_check(job.out / "frame.png")
+    elif job.row == "save-obj":
+        result.check |= scene.obj_check(job.out / "saved.obj")
+    return result
+
+
+@case("first-image")
+def first_image(job: Job) -> Measured:
+    png, eye = job.out / "frame.png", ",".join(map(str, scene.eye(job.row, 0)))
+    view = ["--eye", eye, "--target", "0,0,0", "--samples", 1, "--background", "0,0,0", "--painter", "FacePainter"]
+    return whole_process(lambda: scene.image_check(png), PROGRAMS / "k3d", "render", job.files[0], "-o", png, *view)
