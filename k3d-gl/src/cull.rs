@@ -9,7 +9,7 @@ use std::ops::Range;
 use k3d_core::cache::Key;
 use k3d_core::data::Shared;
 use k3d_core::geometry::{self, ClusterBounds, Overlap};
-use k3d_core::paint::{Frame, Recorded, Run, Shape};
+use k3d_core::paint::{Backs, Frame, Recorded, Run, Shape};
 use k3d_core::prelude::*;
 use rayon::prelude::*;
 
@@ -17,6 +17,12 @@ use crate::occlusion::Occlusion;
 
 /// Below this many primitives, a call per instance would cost more than culling saves.
 const LEAST_CLUSTERED: usize = 16_384;
+
+/// Whether one call may draw several instances. It goes by the mesh alone, so that all draws of a mesh
+/// compute their positions alike, to the last bit.
+pub fn is_instanced(recorded: &Recorded) -> bool {
+    recorded.mesh.points().len() < LEAST_CLUSTERED / 2
+}
 
 /// One GL draw call.
 #[derive(Clone, Debug)]
@@ -78,14 +84,20 @@ impl<'a> Item<'a> {
     pub fn plan(&self, frame: &Frame) -> (Vec<Call>, Vec<Candidate>) {
         let (draw, runs) = (&self.recorded.draw, self.recorded.runs.iter().enumerate());
         let Some((_, bounds)) = &self.clusters else {
-            let whole = |(run, at): (usize, &Run)| Call {
-                run,
-                instances: at.range.clone(),
-                primitives: 0..draw.primitive_count(),
-            };
-            return (runs.map(whole).collect(), Vec::new());
+            let (step, primitives) =
+                (if is_instanced(self.recorded) { usize::MAX } else { 1 }, 0..draw.primitive_count());
+            let calls = runs.flat_map(|(run, Run { range, .. })| {
+                range.clone().step_by(step).map(move |first| (run, first..first + step.min(range.len())))
+            });
+            return (
+                calls
+                    .map(|(run, instances)| Call { run, instances, primitives: primitives.clone() })
+                    .collect(),
+                Vec::new(),
+            );
         };
         let (camera, frustum) = (frame.viewpoint.camera(), frame.viewpoint.frustum(frame.region, draw.size));
+        let skips_backs = frame.culling && draw.backs == Backs::Hidden && draw.shader.displace.is_none();
         let (mut first, mut later) = (Vec::new(), Vec::new());
         for (run, place, placement) in
             runs.flat_map(|(run, at)| at.range.clone().map(move |place| (run, place, &at.chunk[place])))
@@ -97,12 +109,16 @@ impl<'a> Item<'a> {
                 if frame.culling { frustum.overlap(&self.reach(bounds)) } else { Overlap::Inside }
             };
             bounds.tree.visit(overlap, |cluster, _| {
-                let towards_eye = if camera.orthographic {
-                    backwards
+                let (leaf, cone) = (&bounds.tree.leaves()[cluster], bounds.cones[cluster]);
+                let (towards_eye, radius) = if camera.orthographic {
+                    (backwards, 0.0)
                 } else {
-                    eye - bounds.tree.leaves()[cluster].centre()
+                    (eye - leaf.centre(), 0.5 * leaf.size().length())
                 };
-                let faces_eye = bounds.normals[cluster].as_dvec3().dot(towards_eye) > 0.0;
+                if skips_backs && cone.faces_away(towards_eye, radius) {
+                    return;
+                }
+                let faces_eye = cone.axis.as_dvec3().dot(towards_eye) > 0.0;
                 let candidate = Candidate { run: run as u32, place: place as u32, cluster: cluster as u32 };
                 if faces_eye { &mut first } else { &mut later }.push(candidate);
             });
@@ -110,9 +126,11 @@ impl<'a> Item<'a> {
         (self.calls(first), later)
     }
 
-    /// The primitives in `candidates`.
+    /// How many primitives' worth of drawing it would save if `candidates` were hidden.
     pub fn weight(&self, candidates: &[Candidate]) -> usize {
-        candidates.iter().map(|candidate| self.primitives(candidate).len()).sum()
+        let count: usize = candidates.iter().map(|candidate| self.primitives(candidate).len()).sum();
+        // They face away, so the driver drops most of a one-sided draw's at little cost.
+        if self.recorded.draw.backs == Backs::Hidden { count / 8 } else { count }
     }
 
     /// The calls for those of `candidates` that `occlusion` cannot rule out.

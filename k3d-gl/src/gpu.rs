@@ -56,7 +56,7 @@ impl Gpu {
 
     /// Whether the CPU does the drawing.
     pub fn is_software(&self) -> bool {
-        ["llvmpipe", "softpipe", "SwiftShader"].iter().any(|name| self.renderer().contains(name))
+        self.0.device.is_software
     }
 
     /// What it holds and has done.

@@ -1,20 +1,31 @@
 //! Running a draw list into a target: colours for a picture, or IDs for a pick.
 
-use k3d_core::glam::{DMat4, IVec2};
-use k3d_core::paint::{
-    Backs, DrawList, Frame, PaintError, PainterSelectionState, Phase, Recorded, Run, Shape,
-};
+use k3d_core::geometry::normal_matrix;
+use k3d_core::glam::{DMat4, IVec2, Mat4};
+use k3d_core::paint::{Backs, DrawList, Frame, PaintError, Phase, Recorded, Run, RunStyle, Shape};
 use k3d_core::prelude::*;
+use k3d_core::scene::Placement;
 
 use crate::Gpu;
-use crate::cull::{Call, Item};
+use crate::cull::{Call, Item, is_instanced};
 use crate::device::{Blend, Pipeline, Target, Uniforms};
 use crate::occlusion::Occlusion;
 use crate::program::{Features, Variant};
 use crate::upload::high_and_low;
 
 /// A software renderer rasterises only at a flush, so flushing this often lets its threads work meanwhile.
-const PRIMITIVES_PER_FLUSH: usize = 20_000;
+const PRIMITIVES_PER_FLUSH: usize = 80_000;
+
+/// What a pass is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Picture,
+    Click,
+    /// What shows in a box.
+    Area,
+    /// All that is in a box.
+    Through,
+}
 
 /// What a pass drew.
 pub struct Drawn<'a> {
@@ -30,7 +41,7 @@ pub struct Pass<'a> {
     gpu: &'a Gpu,
     target: &'a Target,
     frame: &'a Frame,
-    pick: Option<PainterSelectionState>,
+    purpose: Purpose,
     items: Vec<Item<'a>>,
     depth_range: [f64; 2],
     has_lines: bool,
@@ -46,7 +57,7 @@ impl<'a> Pass<'a> {
         target: &'a Target,
         list: &'a DrawList,
         frame: &'a Frame,
-        pick: Option<PainterSelectionState>,
+        purpose: Purpose,
         cache: &Cache,
     ) -> Result<Drawn<'a>> {
         let item = |recorded: &'a Recorded| Item::new(recorded, recorded.draw.phase == Phase::Opaque, cache);
@@ -54,7 +65,7 @@ impl<'a> Pass<'a> {
             gpu,
             target,
             frame,
-            pick,
+            purpose,
             items: list.draws.iter().map(item).collect(),
             depth_range: list.depth_range(&frame.viewpoint),
             has_lines: list.draws.iter().any(|recorded| recorded.draw.shape == Shape::Lines),
@@ -107,7 +118,7 @@ impl<'a> Pass<'a> {
         if !self.frame.culling
             || self.calls.is_empty()
             || at_stake < worthwhile
-            || self.pick.is_some_and(|pick| pick.through)
+            || self.purpose == Purpose::Through
         {
             return Ok(None);
         }
@@ -127,7 +138,7 @@ impl<'a> Pass<'a> {
         for (index, call) in calls {
             let recorded = self.items[index].recorded;
             let (run, phase) = (&recorded.runs[call.run], self.phase(recorded, &recorded.runs[call.run]));
-            if phase != Phase::Transparent || self.pick.is_some() {
+            if phase != Phase::Transparent || self.is_pick() {
                 sorted.push((phase, 0.0, index, call));
                 continue;
             }
@@ -152,6 +163,10 @@ impl<'a> Pass<'a> {
         }
     }
 
+    fn is_pick(&self) -> bool {
+        self.purpose != Purpose::Picture
+    }
+
     fn bind_target(&self) {
         let (size, region) = (self.frame.viewpoint.size(), self.frame.region);
         // The viewport stays the whole picture's, so that a pick covers exactly the pixels that were drawn.
@@ -161,43 +176,48 @@ impl<'a> Pass<'a> {
     /// A failure costs only this draw.
     fn submit(&mut self, index: usize, calls: Vec<Call>) {
         let recorded = self.items[index].recorded;
-        // Selecting through is decided on the CPU, unless only the shader knows where the draw is.
-        if self.pick.is_some_and(|pick| pick.through) && recorded.draw.shader.displace.is_none() {
+        // What a box holds is decided on the CPU, unless only the shader knows where the draw is.
+        // It needs the depth of triangles, and nothing else.
+        let is_needed = match self.purpose {
+            Purpose::Picture | Purpose::Click => true,
+            Purpose::Area => recorded.draw.shape == Shape::Triangles,
+            Purpose::Through => false,
+        };
+        if !is_needed && recorded.draw.shader.displace.is_none() {
             return self.calls.extend(calls.into_iter().map(|call| (index, call)));
         }
-        let colored = |call: &Call| recorded.runs[call.run].style.colored;
-        for calls in calls.chunk_by(|one, other| colored(one) == colored(other)) {
-            if let Err(cause) = self.try_submit(index, calls, colored(&calls[0])) {
+        let style = |call: &Call| recorded.runs[call.run].style;
+        for calls in calls.chunk_by(|one, other| style(one) == style(other)) {
+            if let Err(cause) = self.try_submit(index, calls, style(&calls[0])) {
                 self.errors.push(PaintError { painter: recorded.painter, cause: format!("{cause:#}") });
                 return self.errors.dedup();
             }
         }
     }
 
-    fn try_submit(&mut self, index: usize, calls: &[Call], colored: bool) -> Result<()> {
+    fn try_submit(&mut self, index: usize, calls: &[Call], style: RunStyle) -> Result<()> {
         let (gpu, device, recorded) = (self.gpu, self.gpu.device(), self.items[index].recorded);
-        let program =
-            gpu.program(Variant::Draw(Features::of(&recorded.draw, self.pick.is_some(), colored)))?;
+        let program = gpu.program(Variant::Draw(Features::of(recorded, style, self.is_pick())))?;
         let uniforms = device.use_program(&program);
         self.set_uniforms(&uniforms, recorded);
-        let is_indexed =
-            gpu.bind_vertices(recorded, self.items[index].order(), &uniforms, self.pick.is_some())?;
+        uniforms.floats("k3d_handedness", &[if style.mirrored { -1.0 } else { 1.0 }]);
+        let is_indexed = gpu.bind_vertices(recorded, self.items[index].order(), &uniforms, self.is_pick())?;
 
         for calls in
             calls.chunk_by(|one, other| (one.run, one.instances.start) == (other.run, other.instances.start))
         {
             let run = &recorded.runs[calls[0].run];
-            gpu.bind_instances(recorded, &run.chunk, calls[0].instances.start)?;
-            uniforms.floats("k3d_handedness", &[if run.style.mirrored { -1.0 } else { 1.0 }]);
-            uniforms.floats(
-                "k3d_highlight",
-                &Color::HIGHLIGHT.with_alpha(if run.style.selected { 0.6 } else { 0.0 }).to_array(),
-            );
+            if is_instanced(recorded) {
+                gpu.bind_instances(recorded, &run.chunk, calls[0].instances.start)?;
+            } else {
+                self.set_placement(&uniforms, &run.chunk[calls[0].instances.start], recorded.origin);
+            }
+
             for pipeline in self.pipelines(recorded, run) {
                 device.set_pipeline(pipeline);
                 for call in calls {
                     self.calls.push((index, call.clone()));
-                    if self.pick.is_some() {
+                    if self.is_pick() {
                         uniforms.integer("k3d_call", self.calls.len() as i32);
                         uniforms.integer("k3d_first_primitive", call.primitives.start as i32);
                     }
@@ -208,7 +228,7 @@ impl<'a> Pass<'a> {
                         call.instances.len(),
                     );
                     self.unflushed += call.primitives.len() * call.instances.len();
-                    if self.unflushed >= std::env::var("FL").map_or(PRIMITIVES_PER_FLUSH, |v| v.parse().unwrap()) && gpu.is_software() {
+                    if self.unflushed >= PRIMITIVES_PER_FLUSH && gpu.is_software() {
                         device.flush();
                         self.unflushed = 0;
                     }
@@ -225,11 +245,14 @@ impl<'a> Pass<'a> {
         uniforms.floats("k3d_eye_low", eye_low.as_ref());
         uniforms.floats("k3d_origin", origin.as_vec3().as_ref());
         uniforms.matrix("k3d_turn", DMat4::from_mat3(viewpoint.axes().transpose()).as_mat4());
-        uniforms.matrix("k3d_projection", viewpoint.projection(self.depth_range).as_mat4());
+        let Mat4 { x_axis, y_axis, z_axis, w_axis } = viewpoint.projection(self.depth_range).as_mat4();
+        uniforms.floats("k3d_zoom_and_depth", &[x_axis.x, y_axis.y, z_axis.z, w_axis.z]);
+        uniforms.floats("k3d_divisor", &[z_axis.w, w_axis.w]);
         let at_eye = viewpoint.pixel_size(0.0);
         uniforms.floats("k3d_pixel", &[at_eye as f32, (viewpoint.pixel_size(1.0) - at_eye) as f32]);
         uniforms.floats("k3d_viewport", viewpoint.size().as_vec2().as_ref());
         uniforms.floats("k3d_color", &draw.color.to_array());
+        uniforms.floats("k3d_highlight", &Color::HIGHLIGHT.to_array());
         uniforms.floats("k3d_size", &[draw.size as f32]);
         // Triangles already yield enough to a thin line.
         uniforms.floats(
@@ -238,18 +261,29 @@ impl<'a> Pass<'a> {
         );
     }
 
+    fn set_placement(&self, uniforms: &Uniforms, placement: &Placement, origin: DVec3) {
+        let viewpoint = &self.frame.viewpoint;
+        let turn = viewpoint.axes().transpose();
+        let (linear, offset) = (
+            turn * placement.matrix.matrix3,
+            placement.matrix.transform_point3(origin) - viewpoint.camera().eye,
+        );
+        uniforms.matrix("k3d_placement", DMat4::from_mat3_translation(linear, turn * offset).as_mat4());
+        uniforms.matrix("k3d_normal_placement", DMat4::from_mat3(normal_matrix(linear)).as_mat4());
+        uniforms.floats("k3d_instance_color", &placement.color.to_array());
+    }
+
     /// The state for a run. Something transparent takes two: its backs, then its fronts.
     fn pipelines(&self, recorded: &Recorded, run: &Run) -> impl Iterator<Item = Pipeline> + use<> {
-        let (draw, phase, is_pick) = (&recorded.draw, self.phase(recorded, run), self.pick.is_some());
+        let (draw, phase, is_pick) = (&recorded.draw, self.phase(recorded, run), self.is_pick());
         let is_surface = draw.shape == Shape::Triangles;
         // Where the near plane cuts a solid open, its backs show.
         let is_whole = run.depths[0] > self.depth_range[0]
             && draw.shader == Default::default()
             && phase == Phase::Opaque;
-        let hides_backs =
-            draw.backs == Backs::Hidden || (draw.backs == Backs::Enclosed && is_whole && self.frame.culling);
+        let hides_backs = draw.backs == Backs::Hidden || (draw.backs == Backs::Enclosed && is_whole);
         let may_fade = !is_surface && draw.shader.tint.is_some();
- let pipeline = Pipeline {
+        let pipeline = Pipeline {
             tests_depth: phase != Phase::Overlay,
             writes_depth: (phase <= Phase::Ordered && !may_fade) || is_pick,
             blend: match phase {

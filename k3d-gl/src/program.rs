@@ -3,10 +3,11 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use k3d_core::paint::{Draw, Shader, Shape};
+use k3d_core::paint::{Recorded, RunStyle, Shader, Shape};
 use k3d_core::{Error, Result, ensure};
 use rustc_hash::FxHashMap;
 
+use crate::cull::is_instanced;
 use crate::device::{Device, Program, Sources};
 use crate::occlusion::TILE;
 
@@ -28,7 +29,10 @@ pub enum Variant {
 pub struct Features {
     shape: Shape,
     picking: bool,
+    instanced: bool,
     lit: bool,
+
+    selected: bool,
     vertex_color: bool,
     instance_color: bool,
     round: bool,
@@ -39,15 +43,20 @@ pub struct Features {
 }
 
 impl Features {
-    pub fn of(draw: &Draw, picking: bool, has_instance_colors: bool) -> Self {
+    pub fn of(recorded: &Recorded, style: RunStyle, picking: bool) -> Self {
+        let draw = &recorded.draw;
+        let lit = draw.normals.is_some() && !picking;
         // A pick needs colours only if the shader may discard by them.
         let needs_color = !picking || draw.shader.shade.is_some();
         Self {
             shape: draw.shape,
             picking,
-            lit: draw.normals.is_some() && !picking,
+            instanced: is_instanced(recorded),
+            lit,
+
+            selected: style.selected && !picking,
             vertex_color: draw.colors.is_some() && needs_color,
-            instance_color: draw.takes_instance_color && has_instance_colors && needs_color,
+            instance_color: draw.takes_instance_color && style.colored && needs_color,
             round: draw.shape == Shape::Points && draw.round && draw.size > 2.0,
             wide: draw.shape == Shape::Lines && draw.size != 1.0,
             shader: draw.shader.clone(),
@@ -71,7 +80,9 @@ impl Features {
             ("POINTS", self.shape == Shape::Points),
             ("TRIANGLES", self.shape == Shape::Triangles),
             ("PICKING", self.picking),
+            ("INSTANCED", self.instanced),
             ("LIT", self.lit),
+            ("SELECTED", self.selected),
             ("VARYING_COLOR", varying_color),
             ("VERTEX_COLOR", self.vertex_color),
             ("INSTANCE_COLOR", self.instance_color),

@@ -9,7 +9,7 @@ use k3d_core::scene::{Camera, PixelRect, Scene, Viewpoint};
 
 use crate::Gpu;
 use crate::device::{Format, Target};
-use crate::pass::Pass;
+use crate::pass::{Pass, Purpose};
 use crate::pick::{self, BoxHit, Hit, IdBuffer};
 
 /// Draws and picks scenes off screen. Views of one [`Gpu`] share their meshes.
@@ -89,7 +89,7 @@ impl View {
         };
 
         let list = DrawList::paint(scene, &frame);
-        let pass = Pass::run(&self.gpu, canvas, &list, &frame, None, scene.cache())?;
+        let pass = Pass::run(&self.gpu, canvas, &list, &frame, Purpose::Picture, scene.cache())?;
         if samples > 1 {
             device.copy(canvas, Some(picture));
         }
@@ -129,7 +129,7 @@ impl View {
     pub fn pick(&mut self, scene: &Scene, pixel: IVec2, mode: Component) -> Result<Option<Hit>> {
         let (selection, rect) =
             (PainterSelectionState { mode, through: false }, PixelRect::spanning(pixel, pixel));
-        self.with_ids(scene, rect, pick::REACH, selection, |buffer, _| {
+        self.with_ids(scene, rect, Purpose::Click, selection, |buffer, _| {
             pick::hit_at(buffer, pixel, mode, scene.cache())
         })
     }
@@ -141,7 +141,8 @@ impl View {
         rect: PixelRect,
         selection: PainterSelectionState,
     ) -> Result<Vec<BoxHit>> {
-        self.with_ids(scene, rect, 1, selection, |buffer, rect| pick::hits_in(buffer, rect, selection))
+        let purpose = if selection.through { Purpose::Through } else { Purpose::Area };
+        self.with_ids(scene, rect, purpose, selection, |buffer, rect| pick::hits_in(buffer, rect, selection))
     }
 
     pub(crate) fn picture_on(&self, gpu: &Gpu) -> Result<&Target> {
@@ -164,12 +165,12 @@ impl View {
         })
     }
 
-    /// Draws IDs within `margin` of the part of `rect` that is in the picture, and lets `read` look at them.
+    /// Draws IDs in and just around the part of `rect` that is in the picture, and lets `read` look at them.
     fn with_ids<T: Default>(
         &mut self,
         scene: &Scene,
         rect: PixelRect,
-        margin: i32,
+        purpose: Purpose,
         selection: PainterSelectionState,
         read: impl FnOnce(&IdBuffer, PixelRect) -> T,
     ) -> Result<T> {
@@ -178,10 +179,11 @@ impl View {
         if rect.size().min_element() == 0 {
             return Ok(T::default());
         }
+        let margin = if purpose == Purpose::Click { pick::REACH } else { 1 };
         let frame = Frame { region: rect.grown(margin).intersection(whole.region), ..whole };
         let target = device.target(&mut self.ids, Format::Ids, frame.region.size(), 1)?;
         let list = DrawList::select(scene, &frame, &selection);
-        let pass = Pass::run(&self.gpu, target, &list, &frame, Some(selection), scene.cache())?;
+        let pass = Pass::run(&self.gpu, target, &list, &frame, purpose, scene.cache())?;
         let buffer = IdBuffer { ids: device.read(target), pass };
         device.finish()?;
         self.errors.clone_from(&buffer.pass.errors);

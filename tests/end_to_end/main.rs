@@ -1,1 +1,12 @@
-//! x
+//! Tests of the whole product, as one binary so that it links once. They draw with whatever GL there is.
+
+mod cli;
+mod document;
+mod draws;
+mod files;
+mod picking;
+mod pictures;
+mod ray_cast;
+mod sharing;
+mod support;
+mod window;

@@ -76,11 +76,11 @@ impl Document {
     /// Gives a property its default again.
     pub fn reset(&mut self, id: NodeId, property: &str) -> Result<()> {
         self.get(id, property)?;
-        self[id]
-            .stored(property)
-            .is_some()
-            .then(|| self.perform(Command::Set(id, property.into(), None)))
-            .unwrap_or(Ok(()))
+        if self[id].stored(property).is_some() {
+            self.perform(Command::Set(id, property.into(), None))
+        } else {
+            Ok(())
+        }
     }
 
     /// Gives a node a name that no other has.

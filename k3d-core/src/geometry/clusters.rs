@@ -43,13 +43,45 @@ pub fn vertex_cells(positions: &[DVec3], capacity: usize) -> (Array<u32>, usize)
 pub struct ClusterBounds {
     /// One leaf per cluster.
     pub tree: BoundsTree,
-    /// The rough direction of each cluster's front; zero unless it is made of triangles.
-    pub normals: Vec<Vec3>,
+    /// One per cluster.
+    pub cones: Vec<NormalCone>,
+}
+
+/// A cone that holds the normal of every triangle of a cluster.
+#[derive(Clone, Copy, Debug)]
+pub struct NormalCone {
+    /// Its unit axis; zero for points and lines.
+    pub axis: Vec3,
+    /// The sine of its half angle; infinite if that is a right angle or more.
+    sine: f32,
+}
+
+impl NormalCone {
+    /// `normals` may have any length. Those of zero belong to triangles that cannot show.
+    fn around(normals: &[DVec3]) -> Self {
+        let axis = normals.iter().sum::<DVec3>().normalize_or_zero();
+        // Signed squares order as the cosines do, and need no root. Dividing zero by zero drops out of `min`.
+        let signed_square =
+            |normal: &DVec3| normal.dot(axis) * normal.dot(axis).abs() / normal.length_squared();
+        // The slack covers rounding, here and in the rasteriser.
+        let least = normals.iter().map(signed_square).fold(axis.length(), f64::min) - 0.002;
+        Self {
+            axis: axis.as_vec3(),
+            sine: if least > 0.0 { (1.0 - least).sqrt() as f32 } else { f32::INFINITY },
+        }
+    }
+
+    /// Whether every triangle shows its back to every direction within `radius` of `towards_eye`.
+    #[inline]
+    pub fn faces_away(&self, towards_eye: DVec3, radius: f64) -> bool {
+        -towards_eye.dot(self.axis.as_dvec3()) - radius
+            > f64::from(self.sine) * (towards_eye.length() + radius)
+    }
 }
 
 impl Footprint for ClusterBounds {
     fn bytes(&self) -> usize {
-        size_of_val(self.tree.leaves()) + size_of_val(&self.normals[..])
+        size_of_val(self.tree.leaves()) + size_of_val(&self.cones[..])
     }
 }
 
@@ -60,20 +92,18 @@ pub fn cluster_bounds(
     size: usize,
     positions: &[DVec3],
 ) -> Shared<ClusterBounds> {
-    let corner = |primitive: u32, corner: usize| {
-        let place = primitive as usize * size + corner;
-        positions[indices.map_or(place, |all| all[place] as usize)]
+    let at = |place: usize| positions[indices.map_or(place, |all| all[place] as usize)];
+    let fit = |normals: &mut Vec<DVec3>, cluster: usize| {
+        let mut bounds = Bounds::EMPTY;
+        normals.clear();
+        for first in clusters[cluster].iter().map(|&primitive| primitive as usize * size) {
+            // A point or a segment is a triangle with no area, and so with no normal.
+            let (a, b, c) = (at(first), at(first + size / 2), at(first + size - 1));
+            bounds = bounds.union(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) });
+            normals.push((b - a).cross(c - a));
+        }
+        (bounds, NormalCone::around(normals))
     };
-    let fit = |cluster: usize| {
-        let members = clusters[cluster].iter().copied();
-        let bounds: Bounds =
-            members.clone().flat_map(|member| (0..size).map(move |place| corner(member, place))).collect();
-        let front =
-            |member| (corner(member, 1) - corner(member, 0)).cross(corner(member, 2) - corner(member, 0));
-        // A sample will do, as the direction only decides what is drawn first.
-        let normal = if size == 3 { members.step_by(7).map(front).sum() } else { DVec3::ZERO };
-        (bounds, normal.normalize_or_zero().as_vec3())
-    };
-    let (leaves, normals) = (0..clusters.len()).into_par_iter().map(fit).unzip();
-    Shared::new(ClusterBounds { tree: BoundsTree::new(leaves), normals })
+    let (leaves, cones) = (0..clusters.len()).into_par_iter().map_init(Vec::new, fit).unzip();
+    Shared::new(ClusterBounds { tree: BoundsTree::new(leaves), cones })
 }

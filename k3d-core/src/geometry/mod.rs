@@ -20,12 +20,12 @@ mod vertices;
 
 pub use axis::Axis;
 pub use bounds::Bounds;
-pub use clusters::{ClusterBounds, cluster_bounds, clusters, vertex_cells};
+pub use clusters::{ClusterBounds, NormalCone, cluster_bounds, clusters, vertex_cells};
 pub use edges::Edges;
 pub use frustum::{Frustum, Overlap, Ray};
 pub use measure::{Magnitude, area, volume};
 pub use morton::MortonOrder;
-pub use normals::{corners_around, face_normals, faces_around, sharp_fans, vertex_normals};
+pub use normals::{corners_around, face_normals, faces_around, normal_matrix, sharp_fans, vertex_normals};
 pub use solid::is_solid;
 pub use subdivide::{Refinement, subdivide};
 pub use tree::BoundsTree;

@@ -22,8 +22,8 @@ impl MortonOrder {
         let steps = f64::from((1u32 << ((64 - index_bits) / 3)) - 1);
         let scale = steps / bounds.size().max_element();
         let mut keys = parallel::tabulate(points.len(), |point| {
-            let [x, y, z] = ((points[point] - bounds.min) * scale).as_uvec3().to_array().map(spread);
-            (x | y << 1 | z << 2) << index_bits | point as u64
+            let cell = ((points[point] - bounds.min) * scale).as_uvec3();
+            (spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2) << index_bits | point as u64
         });
         keys.par_sort_unstable();
         Self { keys, index_bits }
@@ -55,6 +55,7 @@ impl MortonOrder {
 }
 
 /// Moves bit `i` of a 21-bit number to place `3 i`.
+#[inline]
 fn spread(number: u32) -> u64 {
     const STEPS: [(u32, u64); 5] = [
         (32, 0x001f_0000_0000_ffff),

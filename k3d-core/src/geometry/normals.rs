@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, Vec3};
+use glam::{DMat3, DVec3, Vec3};
 use petgraph::unionfind::UnionFind;
 
 use crate::cache::Cache;
@@ -21,6 +21,16 @@ pub fn faces_around(faces: &Faces, point_count: usize) -> Ragged<u32> {
 /// The face corners at each of `point_count` points, in the order of [`faces_around`].
 pub fn corners_around(faces: &Faces, point_count: usize) -> Ragged<u32> {
     Ragged::group(point_count, faces.corners().iter().copied().zip(0..))
+}
+
+/// Takes a surface's normals to those it has after `linear`, apart from their length. Outside stays outside.
+///
+/// It is the inverse transpose, scaled so that it exists for a flattening matrix too.
+pub fn normal_matrix(linear: DMat3) -> DMat3 {
+    let largest =
+        linear.to_cols_array().into_iter().fold(f64::MIN_POSITIVE, |largest, entry| entry.abs().max(largest));
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = linear / largest;
+    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * if x.dot(y.cross(z)) < 0.0 { -1.0 } else { 1.0 }
 }
 
 /// The unit normal of each face; zero where it has no area.

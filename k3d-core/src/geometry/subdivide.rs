@@ -82,7 +82,8 @@ impl Refinement {
         parallel::append(&mut new, old.len(), |point| {
             let ring = &self.rings[point];
             match self.rules[point] {
-                Rule::Inner if !ring.is_empty() => {
+                // With fewer than two edges, the rule would throw the point outside its neighbours.
+                Rule::Inner if ring.len() >= 4 => {
                     let (neighbours, around) = ring.split_at(ring.len() / 2);
                     let share = (neighbours.len() as f64).recip();
                     old[point] * (1.0 - 2.0 * share)

@@ -97,7 +97,7 @@ mod tests {
                 turn * (DVec2::from_angle(angle) * (0.1 + random.f64())).extend(0.0)
             };
             let mesh = Mesh::new(Array::from_iter((0..count).map(&mut corner)))
-                .with_faces(Faces::from_iter([0..count]));
+                .with_faces(Faces::from_iter(std::iter::once(0..count)));
 
             let triangles = Cache::default().triangles(&mesh);
 

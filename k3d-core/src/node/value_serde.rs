@@ -24,9 +24,13 @@ pub(crate) enum Literal {
     Table(BTreeMap<String, Literal>),
     Link {
         node: Arc<str>,
-        #[serde(skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none", serialize_with = "without_some")]
         output: Option<Arc<str>>,
     },
+}
+
+fn without_some<S: Serializer>(output: &Option<Arc<str>>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(output.as_deref().unwrap_or_default())
 }
 
 impl Literal {

@@ -233,7 +233,12 @@ impl Draw {
 
     /// The opaque primitives and the others, so that one pane of glass does not make a house transparent.
     pub(super) fn split_by_opacity(self, cache: &Cache) -> (Option<Self>, Option<Self>) {
-        let split = |colors| cache.get(by_opacity, (colors, self.color.is_translucent(), self.indices.as_ref(), self.shape as usize));
+        let split = |colors| {
+            cache.get(
+                by_opacity,
+                (colors, self.color.is_translucent(), self.indices.as_ref(), self.shape as usize),
+            )
+        };
         match self.colors.as_ref().map(split) {
             None if self.color.is_translucent() => (None, Some(self.phase(Phase::Transparent))),
             None | Some(None) => (Some(self), None),
@@ -245,7 +250,8 @@ impl Draw {
     }
 
     fn subset(&self, kept: &Array<u32>, cache: &Cache) -> Self {
-        let (indices, sources) = cache.get(subset, (kept, self.indices.as_ref(), self.shape as usize, &self.sources));
+        let (indices, sources) =
+            cache.get(subset, (kept, self.indices.as_ref(), self.shape as usize, &self.sources));
         self.clone().indexed(indices).sources(Sources::Listed(sources))
     }
 
@@ -321,11 +327,21 @@ fn primitives_of(sources: &Sources, components: &[u32], count: usize) -> Array<u
 }
 
 /// The opaque primitives and the others, or `None` if all are opaque.
-fn by_opacity(colors: &[Color], unset_is_translucent: bool, indices: Option<&[u32]>, size: usize) -> Option<(Array<u32>, Array<u32>)> {
-    let lets_through = |color: &Color| color.is_translucent() || (unset_is_translucent && *color == Color::UNSET);
+fn by_opacity(
+    colors: &[Color],
+    unset_is_translucent: bool,
+    indices: Option<&[u32]>,
+    size: usize,
+) -> Option<(Array<u32>, Array<u32>)> {
+    let lets_through =
+        |color: &Color| color.is_translucent() || (unset_is_translucent && *color == Color::UNSET);
     let count = colors.iter().any(lets_through).then(|| indices.map_or(colors.len(), <[u32]>::len) / size)?;
-    let is_translucent = |primitive| vertices(indices, size, primitive).any(|vertex| lets_through(&colors[vertex as usize]));
-    Some((parallel::filter(count, |one| !is_translucent(one)).into(), parallel::filter(count, is_translucent).into()))
+    let is_translucent =
+        |primitive| vertices(indices, size, primitive).any(|vertex| lets_through(&colors[vertex as usize]));
+    Some((
+        parallel::filter(count, |one| !is_translucent(one)).into(),
+        parallel::filter(count, is_translucent).into(),
+    ))
 }
 
 /// The indices and the components of the `kept` primitives.

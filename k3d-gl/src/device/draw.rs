@@ -28,7 +28,7 @@ pub struct Pipeline {
     /// Whether to drop the triangles that face away (`false`) or towards the eye (`true`).
     pub culled_side: Option<bool>,
     pub mirrored: bool,
-    /// Pushes triangles back by a pixel's worth of their slope, so that lines on them always win.
+    /// Pushes triangles back by what their slope gains over a line's half width, so that lines on them always win.
     pub yields_to_lines: bool,
 }
 

@@ -32,6 +32,8 @@ pub struct Device {
     dropped: Arc<Mutex<Vec<objects::Name>>>,
     /// The driver's name for itself.
     pub renderer: String,
+    /// Whether the CPU does the drawing.
+    pub is_software: bool,
 }
 
 impl Device {
@@ -44,10 +46,14 @@ impl Device {
         let renderer = unsafe {
             gl.bind_vertex_array(gl.create_vertex_array().ok());
             gl.enable(glow::PROGRAM_POINT_SIZE);
-            gl.polygon_offset(1.0, 2.0);
+            gl.polygon_offset(0.75, 2.0);
             gl.get_parameter_string(glow::RENDERER)
         };
-        Ok(Self { gl, context, dropped: Arc::default(), renderer })
+        let is_software = ["llvmpipe", "softpipe", "SwiftShader"].iter().any(|name| renderer.contains(name));
+        if is_software {
+            keep_freed_memory();
+        }
+        Ok(Self { gl, context, dropped: Arc::default(), renderer, is_software })
     }
 
     /// Makes this context current, and frees what was dropped since last time.
@@ -81,5 +87,17 @@ impl Device {
     fn limit(&self, name: u32) -> u32 {
         // SAFETY: callers name limits that are one integer.
         unsafe { self.gl.get_parameter_i32(name) as u32 }
+    }
+}
+
+/// Mesa's rasteriser frees tens of megabytes with each batch of triangles. Left to itself, glibc gives
+/// them back to the system, and faulting them in again takes up to a third of a large frame.
+fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `mallopt` takes the allocator's lock, and these two settings only tune it.
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 512 << 20);
+        // The line above stops this one from rising by itself, so it is set where it would end.
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
     }
 }

@@ -1,21 +1,52 @@
 layout(location = 0) in vec3 k3d_position;      // from the middle of the mesh
 layout(location = 1) in vec3 k3d_normal;
 layout(location = 2) in vec4 k3d_vertex_color;
-layout(location = 3) in vec4 k3d_row_x;         // the instance's matrix; w is its translation's high part
+
+// Where the mesh is, as seen from the eye. Many small copies bring that as attributes. A large mesh gets it
+// as uniforms, worked out once rather than for every vertex.
+#ifdef INSTANCED
+layout(location = 3) in vec4 k3d_row_x;         // w is the translation's high part
 layout(location = 4) in vec4 k3d_row_y;
 layout(location = 5) in vec4 k3d_row_z;
 layout(location = 6) in vec3 k3d_translation_low;
 layout(location = 7) in vec4 k3d_instance_color;
+uniform vec3 k3d_eye_high, k3d_eye_low;
+uniform mat4 k3d_turn;
+uniform float k3d_handedness;
 
-uniform vec3 k3d_eye_high, k3d_eye_low, k3d_origin;
-uniform mat4 k3d_turn, k3d_projection;
+mat3 k3d_rows() { return mat3(k3d_row_x.xyz, k3d_row_y.xyz, k3d_row_z.xyz); }
+
+vec3 k3d_seen(vec3 point) {
+    // High and low parts cancel separately, which gives the offset from the eye at nearly double precision.
+    vec3 high = vec3(k3d_row_x.w, k3d_row_y.w, k3d_row_z.w) - k3d_eye_high;
+    return mat3(k3d_turn) * (point * k3d_rows() + (high + (k3d_translation_low - k3d_eye_low)));
+}
+
+vec3 k3d_seen_normal(vec3 normal) {
+    // The cofactor matrix takes normals to normals under any scale.
+    mat3 rows = k3d_rows();
+    mat3 cofactors = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
+    return mat3(k3d_turn) * (normal * cofactors) * k3d_handedness;
+}
+#else
+uniform mat4 k3d_placement, k3d_normal_placement;
+uniform vec4 k3d_instance_color;
+
+mat3 k3d_rows() { return transpose(mat3(k3d_placement)); }
+vec3 k3d_seen(vec3 point) { return (k3d_placement * vec4(point, 1.0)).xyz; }
+vec3 k3d_seen_normal(vec3 normal) { return mat3(k3d_normal_placement) * normal; }
+#endif
+
+uniform vec3 k3d_origin;
+uniform vec4 k3d_zoom_and_depth;                // the projection: x and y scales, then z's scale and offset
+uniform vec2 k3d_divisor;                       // the same for w
 uniform vec2 k3d_pixel;                         // a pixel's size at depth 0, and its growth with depth
 uniform vec4 k3d_color;
-uniform float k3d_size, k3d_lift, k3d_handedness;
+uniform float k3d_size, k3d_lift;
 
 out Varyings { VARYINGS } k3d_out;
 
-// A highlight must land exactly on what it covers, and the sums below must not be regrouped.
+// A highlight must land exactly on what it covers, and the sums above must not be regrouped.
 invariant gl_Position;
 
 vec3 k3d_displacement(vec3 position) {
@@ -30,33 +61,27 @@ TINT
 }
 
 void main() {
-    mat3 rows = mat3(k3d_row_x.xyz, k3d_row_y.xyz, k3d_row_z.xyz);
-    vec3 local = k3d_position;
 #ifdef DISPLACED
-    local += k3d_displacement(k3d_position + k3d_origin);
+    vec3 seen = k3d_seen(k3d_position + k3d_displacement(k3d_position + k3d_origin));
+#else
+    vec3 seen = k3d_seen(k3d_position);
 #endif
-    // High and low parts cancel separately, which gives the offset from the eye at nearly double precision.
-    vec3 offset = (vec3(k3d_row_x.w, k3d_row_y.w, k3d_row_z.w) - k3d_eye_high) + (k3d_translation_low - k3d_eye_low);
-    vec3 seen = mat3(k3d_turn) * (local * rows + offset);
 
 #ifdef VARYING_COLOR
     vec4 color = k3d_color;
 #ifdef INSTANCE_COLOR
-    color = k3d_instance_color.a < 0.0 ? color : k3d_instance_color;
+    color = k3d_instance_color;
 #endif
 #ifdef VERTEX_COLOR
     color = k3d_vertex_color.a < 0.0 ? color : k3d_vertex_color;
 #endif
+    mat3 rows = k3d_rows();
     float scale = sqrt((dot(rows[0], rows[0]) + dot(rows[1], rows[1]) + dot(rows[2], rows[2])) / 3.0);
     k3d_out.k3d_shade = k3d_tinted(color, max(k3d_pixel.x - k3d_pixel.y * seen.z, 0.0) / scale);
 #endif
-
 #ifdef LIT
-    // The cofactor matrix takes normals to normals under any scale.
-    mat3 cofactors = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
-    k3d_out.k3d_facing = mat3(k3d_turn) * (k3d_normal * cofactors) * k3d_handedness;
+    k3d_out.k3d_facing = k3d_seen_normal(k3d_normal);
 #endif
-
 #ifdef PICKING
     k3d_out.k3d_instance = gl_InstanceID;
 #endif
@@ -69,5 +94,6 @@ PASS_ATTRIBUTES
 #ifdef POINTS
     gl_PointSize = k3d_size;
 #endif
-    gl_Position = k3d_projection * vec4(seen, 1.0);
+    gl_Position = vec4(seen.xyzz * vec4(k3d_zoom_and_depth.xyz, k3d_divisor.x));
+    gl_Position.zw += vec2(k3d_zoom_and_depth.w, k3d_divisor.y);
 }

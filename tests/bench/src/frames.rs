@@ -22,11 +22,15 @@ fn view() -> Result<View> {
     Ok(view)
 }
 
-fn painter(doc: &mut Document, row: &str) -> Result<NodeId> {
+fn painter(doc: &mut Document, job: &Job, row: &str) -> Result<NodeId> {
     if row == "frame-points" {
         return doc.add("PointPainter", props! { size: 3, round: false, color: Color::WHITE });
     }
-    let faces = doc.add("FacePainter", props! { smooth: true, color: [0.8; 3] })?;
+    // The peers leave back faces out. The variant draws them, as a `FacePainter` does by default.
+    let faces = doc.add(
+        "FacePainter",
+        props! { smooth: true, two_sided: job.variant == "two-sided", color: [0.8; 3] },
+    )?;
     if row != "frame-wire" {
         return Ok(faces);
     }
@@ -37,7 +41,7 @@ fn painter(doc: &mut Document, row: &str) -> Result<NodeId> {
 /// A document that shows the input as `row` says, and the node that can twist it.
 fn scene(job: &Job, row: &str) -> Result<(Document, Twist)> {
     let mut doc = document();
-    let (twist, painter) = (Twist::add(&mut doc, job.mesh()?)?, painter(&mut doc, row)?);
+    let (twist, painter) = (Twist::add(&mut doc, job.mesh()?)?, painter(&mut doc, job, row)?);
     let grid =
         (0..10_000).map(|place| dvec3(f64::from(place / 100) - 49.5, f64::from(place % 100) - 49.5, 0.0));
     for position in if row == "frame-objects" { grid.collect() } else { vec![DVec3::ZERO] } {

@@ -14,16 +14,13 @@ pub const STEPS: std::ops::Range<u32> = 0..6;
 pub type Check = serde_json::Value;
 
 pub struct Job {
+    pub variant: String,
     pub input: PathBuf,
     pub out: PathBuf,
     pub times_ms: Vec<f64>,
 }
 
 impl Job {
-    pub fn new(input: PathBuf, out: PathBuf) -> Self {
-        Self { input, out, times_ms: Vec::new() }
-    }
-
     /// The arrays that the adapter wrote: the counts of points and faces, `f32` points, sizes, corners.
     pub fn mesh(&self) -> Result<Mesh> {
         let words: Vec<u32> = bytemuck::pod_collect_to_vec(&k3d_core::files::read(&self.input)?);
@@ -45,16 +42,16 @@ impl Job {
     }
 
     pub fn report(self, check: Check) -> Result<()> {
-        let status = std::fs::read_to_string("/proc/self/status")?;
-        let peak = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<f64>().ok());
-        println!(
-            "{}",
-            json!({"times_ms": self.times_ms, "rss_mb": peak.context("no VmHWM")? / 1024.0, "check": check})
-        );
+        println!("{}", json!({"times_ms": self.times_ms, "rss_mb": megabytes("VmHWM")?, "check": check}));
         Ok(())
     }
+}
+
+/// One of this process's memory figures.
+pub fn megabytes(figure: &str) -> Result<f64> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let line = status.lines().find(|line| line.starts_with(figure)).context("no such figure")?;
+    Ok(line.split_whitespace().nth(1).context("no number")?.parse::<f64>()? / 1024.0)
 }
 
 pub fn document() -> Document {

@@ -1,13 +1,13 @@
 //! k3d's entrant in the peer benchmark. `../peers/README.md` defines the rows.
 //!
-//! Usage: `k3d-bench ROW INPUT OUT_FOLDER`. It does what users do: it sets properties of nodes in a
+//! Usage: `k3d-bench ROW VARIANT INPUT OUT_FOLDER`, or `k3d-bench scaling`.
+//! It does what users do: it sets properties of nodes in a
 //! document, and asks for the result.
 
 mod frames;
 mod harness;
 mod meshes;
-
-use std::path::PathBuf;
+mod scaling;
 
 use k3d_core::{Result, bail};
 
@@ -19,8 +19,14 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> Result<()> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
-    let [row, input, out] = &arguments[..] else { bail!("usage: k3d-bench ROW INPUT OUT_FOLDER") };
-    let mut job = Job::new(PathBuf::from(input), PathBuf::from(out));
+    if arguments == ["scaling"] {
+        return scaling::report();
+    }
+    let [row, variant, input, out] = &arguments[..] else {
+        bail!("usage: k3d-bench ROW VARIANT INPUT OUT_FOLDER | scaling")
+    };
+    let mut job =
+        Job { variant: variant.clone(), input: input.into(), out: out.into(), times_ms: Vec::new() };
     let check = match row.as_str() {
         "load-obj" => meshes::load(&mut job),
         "save-obj" => meshes::save(&mut job),

@@ -29,15 +29,18 @@ def arrays(job: Job) -> Path:
 @case("normals")
 @case("triangulate")
 @case("frame-dense")
+@case("frame-dense", "two-sided")
 @case("frame-wire")
+@case("frame-wire", "two-sided")
 @case("frame-objects")
+@case("frame-objects", "two-sided")
 @case("frame-edit")
 @case("frame-points")
 @case("pick-face")
 @case("pick-box")
 def bench(job: Job) -> Measured:
     source = job.files[0] if job.row.startswith("load") else arrays(job)
-    result = self_timed(PROGRAMS / "k3d-bench", job.row, source, job.out)
+    result = self_timed(PROGRAMS / "k3d-bench", job.row, job.variant, source, job.out)
     if job.row.startswith("frame"):
         result.check |= scene.image_check(job.out / "frame.png")
     elif job.row == "save-obj":

@@ -88,7 +88,7 @@ impl<'a> Cursor<'a> {
     pub fn word(&mut self) -> &'a str {
         let start = self.offset;
         self.offset += 1;
-        while !is_space(self.peek()) && !(self.peek() == b'\\' && self.continuation().is_some()) {
+        while !is_space(self.peek()) && (self.peek() != b'\\' || self.continuation().is_none()) {
             self.offset += 1;
         }
         &self.text[start..self.offset]

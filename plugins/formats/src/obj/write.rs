@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use k3d_core::files::{self, Durability};
+use k3d_core::geometry::normal_matrix;
 use k3d_core::mesh::Site;
 use k3d_core::node::Placed;
 use k3d_core::prelude::*;
@@ -178,7 +179,7 @@ impl<'a> Writer<'a> {
         // The format gives UVs to faces and lines, and normals to faces.
         let uvs = mesh.resolve::<DVec2>(kind, names::UV).stored().filter(|_| kind != Kind::Particle);
         let normals = mesh.resolve::<DVec3>(kind, names::NORMAL).stored().filter(|_| kind == Kind::Face);
-        let (first, to_world) = (self.written.map(|count| count + 1), linear.inverse().transpose());
+        let (first, to_world) = (self.written.map(|count| count + 1), normal_matrix(linear));
 
         let values = Vec::from_iter(uvs.iter().flat_map(|uvs| uvs.values()));
         self.written[1] +=

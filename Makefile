@@ -1,0 +1,40 @@
+HEADLESS := g++ libegl1 libegl-mesa0 libgl1-mesa-dri
+WINDOW := libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 libgl1 libglx-mesa0
+WINDOW_TESTS := xvfb xauth xdotool
+
+EXAMPLE := examples/twist.ron
+K3D := cargo run --quiet --release --locked --bin k3d --
+DISPLAYS := $(DISPLAY)$(WAYLAND_DISPLAY)
+
+.PHONY: run test lint bench pictures
+
+# Opens the example, or with no display renders it.
+run:
+	@scripts/need-packages $(HEADLESS) $(if $(DISPLAYS),$(WINDOW))
+	cargo build --release --locked --bin k3d
+ifeq ($(DISPLAYS),)
+	@mkdir -p target
+	$(K3D) render $(EXAMPLE) -o target/example.png
+	@echo "There is no display, so the example was rendered to $(CURDIR)/target/example.png"
+else
+	$(K3D) $(EXAMPLE)
+endif
+
+test:
+	@scripts/need-packages $(HEADLESS) $(WINDOW) $(WINDOW_TESTS)
+	cargo test --workspace --locked
+
+lint:
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- --deny warnings
+
+# k3d against its peers. Options go in ARGS, as in: make bench ARGS="--rows deform --seed 2"
+bench:
+	@scripts/need-packages $(HEADLESS)
+	tests/peers/setup.sh
+	cargo build --release --locked --bin k3d --bin k3d-bench
+	tests/peers/run.py $(ARGS)
+	$(if $(ARGS),,cargo run --quiet --release --locked --bin k3d-bench -- scaling)
+
+pictures:
+	$(K3D) render $(EXAMPLE) -o docs/images/twist.png --size 1280x560
