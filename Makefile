@@ -37,4 +37,4 @@ bench:
 	$(if $(ARGS),,cargo run --quiet --release --locked --bin k3d-bench -- scaling)
 
 pictures:
-	$(K3D) render $(EXAMPLE) -o docs/images/twist.png --size 1280x560
+	$(K3D) render $(EXAMPLE) -o docs/images/twist.png --size 1280x640

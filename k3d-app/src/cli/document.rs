@@ -47,8 +47,11 @@ impl Input {
 
 /// Runs all that the scene needs. With no one watching, a picture with a part missing must be a failure.
 pub fn evaluate(doc: &mut Document) -> Result<()> {
-    doc.scene()?;
+    let is_blank = doc.scene()?.batches().next().is_none();
     warn_of_nodes(doc);
+    if is_blank && doc.scene_errors().is_empty() {
+        warn("there is nothing to show: no visible MeshInstance has a mesh");
+    }
     match Vec::from_iter(doc.scene_errors().iter().take(10).map(ToString::to_string))[..] {
         [] => Ok(()),
         ref errors => bail!("{}", errors.join("\n")),

@@ -121,9 +121,12 @@ fn run(arguments: Arguments) -> Result<String> {
         }
         Command::Export { input, output } => {
             let mut doc = input.open()?;
-            let warnings = input.name_errors(doc.export(&output));
-            document::warn_of_nodes(&doc);
-            warnings?.iter().for_each(warn);
+            // A document is saved as it is, whether or not its nodes can run.
+            if files::extension(&output) != "ron" {
+                doc.registry().format(&output)?;
+                input.name_errors(document::evaluate(&mut doc))?;
+            }
+            doc.export(&output)?.iter().for_each(warn);
             Ok(String::new())
         }
         Command::Info { input, json } => {

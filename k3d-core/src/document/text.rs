@@ -143,6 +143,7 @@ fn parse(text: &str) -> Result<SavedDocument<&RawValue>> {
         version: u32,
     }
 
+    ensure!(!text.trim().is_empty(), "the file is empty");
     let saved = ron::from_str::<SavedDocument<_>>(text);
     // A newer format may not parse, and its version is then the real cause.
     let version = saved

@@ -11,7 +11,7 @@ use glutin::context::{
 use glutin::display::{Display, GetGlDisplay};
 use glutin::prelude::*;
 use glutin::surface::{Surface, SwapInterval, WindowSurface};
-use glutin_winit::{DisplayBuilder, GlWindow};
+use glutin_winit::{ApiPreference, DisplayBuilder, GlWindow};
 use k3d_core::{ErrorContext, Result, anyhow};
 use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
@@ -101,7 +101,9 @@ impl Window {
                 .min_by_key(|config| (config.num_samples(), config.depth_size()))
                 .expect("there is a configuration")
         };
-        let builder = DisplayBuilder::new().with_window_attributes(Some(attributes));
+        let builder = DisplayBuilder::new()
+            .with_preference(ApiPreference::PreferEgl)
+            .with_window_attributes(Some(attributes));
         let template = ConfigTemplateBuilder::new().with_depth_size(0).with_stencil_size(0);
         let (window, config) =
             builder.build(event_loop, template, plainest).map_err(|error| anyhow!("{error}"))?;
