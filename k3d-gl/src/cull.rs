@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use k3d_core::cache::Key;
 use k3d_core::data::Shared;
-use k3d_core::geometry::{self, ClusterBounds, Overlap};
+use k3d_core::geometry::{self, ClusterBounds, MortonOrder, Overlap};
 use k3d_core::paint::{Backs, Frame, Recorded, Run, Shape};
 use k3d_core::prelude::*;
 use rayon::prelude::*;
@@ -22,6 +22,15 @@ const LEAST_CLUSTERED: usize = 16_384;
 /// compute their positions alike, to the last bit.
 pub fn is_instanced(recorded: &Recorded) -> bool {
     recorded.mesh.points().len() < LEAST_CLUSTERED / 2
+}
+
+/// A draw's vertices in spatial order, which clusters are cut from and which makes fetching them local.
+///
+/// Any order is correct. So it is filed under the faces, and serves all draws of a mesh as its points move.
+fn vertex_order(Recorded { draw, mesh, .. }: &Recorded, cache: &Cache) -> Shared<MortonOrder> {
+    let without_faces = mesh.faces().is_empty().then_some(&draw.positions);
+    let key = Key::new::<MortonOrder>().with(mesh.faces()).with(without_faces).with(draw.positions.len());
+    cache.get_or_build(&key, || Shared::new(MortonOrder::of(&draw.positions)))
 }
 
 /// One GL draw call.
@@ -46,6 +55,8 @@ pub struct Candidate {
 /// A recorded draw, ready to be culled.
 pub struct Item<'a> {
     pub recorded: &'a Recorded,
+    /// The order that its vertices are uploaded in, unless that is their own.
+    pub vertex_order: Option<Shared<MortonOrder>>,
     clusters: Option<(Ragged<u32>, Shared<ClusterBounds>)>,
 }
 
@@ -55,18 +66,15 @@ impl<'a> Item<'a> {
         let draw = &recorded.draw;
         let is_clustered =
             may_regroup && draw.overhang.is_finite() && draw.primitive_count() >= LEAST_CLUSTERED;
-        let clusters = is_clustered.then(|| {
+        let is_sorted = is_clustered || (draw.indices.is_some() && !is_instanced(recorded));
+        let vertex_order = is_sorted.then(|| vertex_order(recorded, cache));
+        let clusters = vertex_order.as_ref().filter(|_| is_clustered).map(|order| {
             let (indices, size) = (draw.indices.as_ref(), draw.shape as usize);
-            // Indexed clusters belong to the indices, so they outlast moves of the points.
-            let anchor = indices.is_none().then_some(&draw.positions);
-            let key = Key::new::<ClusterBounds>().with(indices).with(size).with(anchor);
-            let clusters = cache.get_or_build(&key, || {
-                geometry::clusters(draw.indices.as_deref(), size, &draw.positions, cache)
-            });
+            let clusters = cache.get(geometry::clusters, (indices, size, order));
             let bounds = cache.get(geometry::cluster_bounds, (&clusters, indices, size, &draw.positions));
             (clusters, bounds)
         });
-        Self { recorded, clusters }
+        Self { recorded, vertex_order, clusters }
     }
 
     /// The primitives in the order they are uploaded in, unless that is their own.

@@ -201,7 +201,7 @@ impl<'a> Pass<'a> {
         let uniforms = device.use_program(&program);
         self.set_uniforms(&uniforms, recorded);
         uniforms.floats("k3d_handedness", &[if style.mirrored { -1.0 } else { 1.0 }]);
-        let is_indexed = gpu.bind_vertices(recorded, self.items[index].order(), &uniforms, self.is_pick())?;
+        let is_indexed = gpu.bind_vertices(&self.items[index], &uniforms, self.is_pick())?;
 
         for calls in
             calls.chunk_by(|one, other| (one.run, one.instances.start) == (other.run, other.instances.start))

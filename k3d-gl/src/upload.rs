@@ -4,11 +4,14 @@ use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
 use k3d_core::cache::Key;
+use k3d_core::data::Shared;
+use k3d_core::geometry::MortonOrder;
 use k3d_core::paint::{Image, Input, Recorded};
 use k3d_core::prelude::*;
 use k3d_core::scene::Placement;
 
 use crate::Gpu;
+use crate::cull::Item;
 use crate::device::{Buffer, Stream, Texture, Uniforms};
 use crate::program::FIRST_INPUT_LOCATION;
 
@@ -35,24 +38,23 @@ impl InstanceRecord {
     }
 }
 
+type Order<'a> = Option<&'a Shared<MortonOrder>>;
+
+fn arranged<T: Copy + Sync, U: Send>(values: &[T], order: Order, convert: impl Fn(T) -> U + Sync) -> Vec<U> {
+    parallel::tabulate(values.len(), |place| convert(values[order.map_or(place, |order| order.index(place))]))
+}
+
 impl Gpu {
-    /// Binds the vertices of a draw, with its primitives in `order`. Says whether they are indexed.
-    pub(crate) fn bind_vertices(
-        &self,
-        recorded: &Recorded,
-        order: Option<&Array<u32>>,
-        uniforms: &Uniforms,
-        is_pick: bool,
-    ) -> Result<bool> {
-        let draw = &recorded.draw;
-        let indices = self.indices(draw, order)?;
+    /// Binds the vertices of a draw, and says whether they are indexed.
+    pub(crate) fn bind_vertices(&self, item: &Item, uniforms: &Uniforms, is_pick: bool) -> Result<bool> {
+        let (draw, order, indices) = (&item.recorded.draw, item.vertex_order.as_ref(), self.indices(item)?);
         self.device().reset_streams(indices.as_ref());
-        self.stream::<Vec3>(0, &self.positions(recorded)?);
+        self.stream::<Vec3>(0, &self.positions(item.recorded, order)?);
         if let Some(normals) = draw.normals.as_ref().filter(|_| !is_pick) {
-            self.attribute(1, normals)?;
+            self.attribute(1, normals, order)?;
         }
         if let Some(colors) = &draw.colors {
-            self.attribute(2, colors)?;
+            self.attribute(2, colors, order)?;
         }
         let (mut locations, mut units) = (FIRST_INPUT_LOCATION.., 0..);
         let mut location = || locations.next().unwrap_or_default();
@@ -65,10 +67,10 @@ impl Gpu {
                 Input::Image(image) => {
                     uniforms.texture(name, units.next().unwrap_or_default(), &self.texture(image)?)
                 }
-                Input::Floats(values) => self.attribute(location(), values)?,
-                Input::Vec2s(values) => self.attribute(location(), values)?,
-                Input::Vec3s(values) => self.attribute(location(), values)?,
-                Input::Vec4s(values) => self.attribute(location(), values)?,
+                Input::Floats(values) => self.attribute(location(), values, order)?,
+                Input::Vec2s(values) => self.attribute(location(), values, order)?,
+                Input::Vec3s(values) => self.attribute(location(), values, order)?,
+                Input::Vec4s(values) => self.attribute(location(), values, order)?,
             }
         }
         Ok(indices.is_some())
@@ -102,34 +104,41 @@ impl Gpu {
         Ok(())
     }
 
-    fn positions(&self, Recorded { draw, mesh, origin, .. }: &Recorded) -> Result<Buffer> {
+    fn positions(&self, Recorded { draw, mesh, origin, .. }: &Recorded, order: Order) -> Result<Buffer> {
         // The origin follows from the mesh's points, so they stand for it in the key.
-        let key = Key::new::<DVec3>().with(&draw.positions).with(mesh.points());
+        let key = Key::new::<DVec3>().with(&draw.positions).with(mesh.points()).with(order);
         self.resident(&key, |device| {
-            device.buffer(&parallel::map(&draw.positions, |position| (position - origin).as_vec3()))
+            device.buffer(&arranged(&draw.positions, order, |at| (at - origin).as_vec3()))
         })
     }
 
-    fn indices(&self, draw: &Draw, order: Option<&Array<u32>>) -> Result<Option<Buffer>> {
-        let (key, size) = (Key::new::<u32>().with(draw.indices.as_ref()).with(order), draw.shape as usize);
-        let reordered = |order: &[u32]| {
-            parallel::fill_rows(&Offsets::uniform(order.len(), size), |place, row| {
-                row.iter_mut()
-                    .zip(draw.vertices(order[place] as usize))
-                    .for_each(|(entry, vertex)| *entry = vertex);
-            })
+    fn indices(&self, item: &Item) -> Result<Option<Buffer>> {
+        let draw = &item.recorded.draw;
+        let key =
+            Key::new::<u32>().with(draw.indices.as_ref()).with(item.order()).with(item.vertex_order.as_ref());
+        let renumbered = |places: Vec<u32>| {
+            parallel::fill_rows(
+                &Offsets::uniform(draw.primitive_count(), draw.shape as usize),
+                |place, row| {
+                    let vertices = draw.vertices(item.primitive(place));
+                    row.iter_mut().zip(vertices).for_each(|(entry, vertex)| *entry = places[vertex as usize]);
+                },
+            )
         };
-        match (order, &draw.indices) {
-            (Some(order), _) => self.resident(&key, |device| device.buffer(&reordered(order))).map(Some),
+        match (&item.vertex_order, &draw.indices) {
+            (Some(order), _) => {
+                self.resident(&key, |device| device.buffer(&renumbered(order.places()))).map(Some)
+            }
             (None, Some(indices)) => self.resident(&key, |device| device.buffer(indices)).map(Some),
             (None, None) => Ok(None),
         }
     }
 
-    fn attribute<T: Pod>(&self, location: u32, values: &Array<T>) -> Result<()> {
+    fn attribute<T: Pod + Send + Sync>(&self, location: u32, values: &Array<T>, order: Order) -> Result<()> {
+        let key = Key::new::<Buffer>().with(values).with(order);
         self.stream::<T>(
             location,
-            &self.resident(&Key::new::<Buffer>().with(values), |device| device.buffer(values))?,
+            &self.resident(&key, |device| device.buffer(&arranged(values, order, |value| value)))?,
         );
         Ok(())
     }

@@ -88,7 +88,8 @@ fn moving_points_rebuilds_nothing_that_depends_on_topology_alone() -> Result<()>
     let builds =
         [cache.builds_of(Refinement::new), cache.builds_of(geometry::triangles), cache.builds_of(Edges::of)];
     assert_eq!(builds, [1, 1, 1]);
-    assert_eq!([cache.builds_of(geometry::faces_around), cache.builds_of(geometry::vertex_cells)], [1, 1]);
+    // Triangles and edges have clusters of their own.
+    assert_eq!([cache.builds_of(geometry::faces_around), cache.builds_of(geometry::clusters)], [1, 2]);
     assert_eq!(cache.builds_of(geometry::face_normals), 3);
     Ok(())
 }

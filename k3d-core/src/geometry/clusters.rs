@@ -4,38 +4,29 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{Bounds, BoundsTree, MortonOrder};
-use crate::cache::{Cache, Footprint};
-use crate::data::{Array, Ragged, Shared};
+use crate::cache::Footprint;
+use crate::data::{Ragged, Shared};
 
 /// The most primitives in a typical cluster.
-const CLUSTER_SIZE: usize = 256;
+const CLUSTER_SIZE: usize = 160;
 
 /// The primitives in each cluster, with the clusters in spatial order.
 ///
-/// A primitive is `size` of the `indices`, or of the `positions` if there are none. The clusters stay
-/// valid when the positions move, and only lose some tightness.
-pub fn clusters(
-    indices: Option<&[u32]>,
-    size: usize,
-    positions: &Array<DVec3>,
-    cache: &Cache,
-) -> Ragged<u32> {
-    let count = indices.map_or(positions.len(), <[u32]>::len) / size;
-    let capacity = (CLUSTER_SIZE * positions.len() / count.max(1) * 3 / 4).next_power_of_two();
-    let (cell_of, cells) = cache.get(vertex_cells, (positions, capacity));
+/// A primitive is `size` of the `indices`, or of the vertices if there are none. The clusters stay valid
+/// when the vertices move away from `order`, and only lose some tightness.
+pub fn clusters(indices: Option<&[u32]>, size: usize, order: &MortonOrder) -> Ragged<u32> {
+    let count = indices.map_or(order.count(), <[u32]>::len) / size;
+    let (cells, mut cell_of) =
+        (order.cells(CLUSTER_SIZE * order.count() / count.max(1)), vec![0; order.count()]);
+    for (places, cell) in cells.iter().cloned().zip(0..) {
+        places.for_each(|place| cell_of[order.index(place)] = cell);
+    }
     let first_vertex =
         |primitive: usize| indices.map_or(primitive * size, |all| all[primitive * size] as usize);
-    Ragged::group(cells, (0..count).map(|primitive| (cell_of[first_vertex(primitive)], primitive as u32)))
-}
-
-/// The cell of each position, and the number of cells. None holds more than `capacity` positions.
-pub fn vertex_cells(positions: &[DVec3], capacity: usize) -> (Array<u32>, usize) {
-    let order = MortonOrder::of(positions);
-    let (cells, mut cell_of) = (order.cells(capacity), vec![0; positions.len()]);
-    for (cell, places) in cells.iter().enumerate() {
-        order.indices(places.clone()).for_each(|vertex| cell_of[vertex] = cell as u32);
-    }
-    (cell_of.into(), cells.len())
+    Ragged::group(
+        cells.len(),
+        (0..count).map(|primitive| (cell_of[first_vertex(primitive)], primitive as u32)),
+    )
 }
 
 /// Where each cluster is, and which way it faces.

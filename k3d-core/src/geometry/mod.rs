@@ -20,7 +20,7 @@ mod vertices;
 
 pub use axis::Axis;
 pub use bounds::Bounds;
-pub use clusters::{ClusterBounds, NormalCone, cluster_bounds, clusters, vertex_cells};
+pub use clusters::{ClusterBounds, NormalCone, cluster_bounds, clusters};
 pub use edges::Edges;
 pub use frustum::{Frustum, Overlap, Ray};
 pub use measure::{Magnitude, area, volume};

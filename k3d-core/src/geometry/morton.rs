@@ -6,6 +6,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::Bounds;
+use crate::cache::Footprint;
 use crate::data::parallel;
 
 /// The indices of some points, in Z order.
@@ -29,9 +30,27 @@ impl MortonOrder {
         Self { keys, index_bits }
     }
 
-    /// The indices at some places in the order.
-    pub fn indices(&self, places: Range<usize>) -> impl Iterator<Item = usize> {
-        self.keys[places].iter().map(|key| (key & ((1 << self.index_bits) - 1)) as usize)
+    /// The number of points.
+    pub fn count(&self) -> usize {
+        self.keys.len()
+    }
+
+    /// The index at one place in the order.
+    #[inline]
+    pub fn index(&self, place: usize) -> usize {
+        (self.keys[place] & ((1 << self.index_bits) - 1)) as usize
+    }
+
+    /// The indices, in order.
+    pub fn indices(&self) -> impl Iterator<Item = usize> {
+        (0..self.count()).map(|place| self.index(place))
+    }
+
+    /// The place of each index.
+    pub fn places(&self) -> Vec<u32> {
+        let mut places = vec![0; self.count()];
+        self.indices().zip(0..).for_each(|(index, place)| places[index] = place);
+        places
     }
 
     /// Cuts the order into cells of at most `capacity` points.
@@ -51,6 +70,12 @@ impl MortonOrder {
             pending.extend([cut..places.end, places.start..cut]);
         }
         cells
+    }
+}
+
+impl Footprint for MortonOrder {
+    fn bytes(&self) -> usize {
+        size_of_val(&self.keys[..])
     }
 }
 

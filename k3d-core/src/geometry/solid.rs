@@ -38,7 +38,7 @@ fn shells_face_out(points: &[DVec3], faces: &Faces) -> bool {
 
 fn self_intersects(points: &[DVec3], faces: &Faces) -> bool {
     let order = MortonOrder::of(&faces.par_map(|face| face.centre(points)));
-    let triangles: Vec<&[u32]> = order.indices(0..faces.len()).map(|face| &faces[face]).collect();
+    let triangles: Vec<&[u32]> = order.indices().map(|face| &faces[face]).collect();
     let at = |point: u32| points[point as usize];
     let tree = BoundsTree::new(
         triangles.iter().map(|triangle| triangle.iter().copied().map(at).collect()).collect(),

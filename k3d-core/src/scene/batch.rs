@@ -148,7 +148,7 @@ impl Batch {
         let centres = Vec::from_iter(
             all.iter().map(|placement| placement.matrix.transform_point3(self.mesh_bounds.centre())),
         );
-        let mut order = Vec::from_iter(MortonOrder::of(&centres).indices(0..all.len()));
+        let mut order = Vec::from_iter(MortonOrder::of(&centres).indices());
         // Placements that need different GL state cannot share a draw call.
         order.sort_by_key(|&slot| RunStyle::of(all[slot]));
         let chunk = |slots: &[usize]| Chunk {
