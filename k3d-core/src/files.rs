@@ -67,7 +67,7 @@ pub fn relative_to(folder: &Path, path: &Path) -> String {
 /// How far [`write_atomically`] goes before it returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Durability {
-    /// Survives a power cut. For what cannot be made again.
+    /// The data is on the disk before the file appears. For what cannot be made again.
     OnDisk,
     /// The same where it replaces a file; a new file is left to the system to write out.
     KeepOld,

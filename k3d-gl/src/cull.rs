@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use k3d_core::cache::Key;
-use k3d_core::data::Shared;
+use k3d_core::data::{Reuse, Shared};
 use k3d_core::geometry::{self, ClusterBounds, MortonOrder, Overlap};
 use k3d_core::paint::{Backs, Frame, Recorded, Run, Shape};
 use k3d_core::prelude::*;
@@ -26,11 +26,18 @@ pub fn is_instanced(recorded: &Recorded) -> bool {
 
 /// A draw's vertices in spatial order, which clusters are cut from and which makes fetching them local.
 ///
-/// Any order is correct. So it is filed under the faces, and serves all draws of a mesh as its points move.
-fn vertex_order(Recorded { draw, mesh, .. }: &Recorded, cache: &Cache) -> Shared<MortonOrder> {
-    let without_faces = mesh.faces().is_empty().then_some(&draw.positions);
-    let key = Key::new::<MortonOrder>().with(mesh.faces()).with(without_faces).with(draw.positions.len());
-    cache.get_or_build(&key, || Shared::new(MortonOrder::of(&draw.positions)))
+/// Any order is correct, so it is filed under topology and outlasts moves of the points. All draws on a
+/// mesh's own points share one, and so share their buffers.
+fn vertex_order(recorded: &Recorded, cache: &Cache) -> Shared<MortonOrder> {
+    let Recorded { draw, mesh, .. } = recorded;
+    let topology =
+        if is_on_face_points(recorded) { Some(mesh.faces().corners()) } else { draw.indices.as_ref() };
+    let key = Key::new::<MortonOrder>().with(topology).with(topology.is_none().then_some(&draw.positions));
+    cache.get_or_build(&key.with(draw.positions.len()), || Shared::new(MortonOrder::of(&draw.positions)))
+}
+
+fn is_on_face_points(Recorded { draw, mesh, .. }: &Recorded) -> bool {
+    draw.positions.is(mesh.points()) && !mesh.faces().is_empty()
 }
 
 /// One GL draw call.
@@ -66,7 +73,7 @@ impl<'a> Item<'a> {
         let draw = &recorded.draw;
         let is_clustered =
             may_regroup && draw.overhang.is_finite() && draw.primitive_count() >= LEAST_CLUSTERED;
-        let is_sorted = is_clustered || (draw.indices.is_some() && !is_instanced(recorded));
+        let is_sorted = is_clustered || (is_on_face_points(recorded) && !is_instanced(recorded));
         let vertex_order = is_sorted.then(|| vertex_order(recorded, cache));
         let clusters = vertex_order.as_ref().filter(|_| is_clustered).map(|order| {
             let (indices, size) = (draw.indices.as_ref(), draw.shape as usize);

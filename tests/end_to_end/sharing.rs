@@ -95,6 +95,26 @@ fn moving_points_rebuilds_nothing_that_depends_on_topology_alone() -> Result<()>
 }
 
 #[test]
+fn a_long_drag_that_makes_and_unmakes_creases_does_not_grow_the_caches() -> Result<()> {
+    let mut doc = document();
+    let grid = doc.add("PolyGrid", props! { rows: 100, columns: 100 })?;
+    let dragged = doc.add(
+        "TransformPoints",
+        props! { input_mesh: grid, input_matrix: DAffine3::from_translation(DVec3::ONE) },
+    )?;
+    doc.add("MeshInstance", props! { input_mesh: dragged })?;
+    let gpu = Gpu::headless()?;
+    let (mut view, mut held) = (view_on(&gpu, plan()), Vec::new());
+    for step in 1..12 {
+        doc.set(dragged, "selection", Selection::Points((0..step).map(|spike| 505 + 7 * spike).collect()))?;
+        view.render(doc.scene()?)?;
+        held.push((doc.cache().stats().entries, gpu.stats().objects));
+    }
+    assert!(held.iter().all(|&counts| counts == held[0]), "{held:?}");
+    Ok(())
+}
+
+#[test]
 fn a_quad_that_turns_concave_is_drawn_right_at_any_corner() -> Result<()> {
     let mut view = view(plan())?;
     for corner in 0..4 {

@@ -71,6 +71,7 @@ fn a_bad_file_is_refused_with_its_line_and_cause() {
         ("v 0 0 0\nvt 0 0\nf 1/1 1/2 1/1", "texture coordinate 2 does not exist"),
         ("v 0 0 0\nf 1 1 1.5", "\"1.5\" is not a corner"),
         ("v 0 0 0\n1 2 3", "line 2: \"1\" is not an OBJ keyword"),
+        ("v 0 0 0\nv1 2 3", "line 2: \"v1\" is not an OBJ keyword"),
         ("<html>", "not an OBJ keyword"),
         ("", "it has no vertices"),
     ] {

@@ -99,8 +99,9 @@ impl<'a> Piece<'a> {
             other => match LABELS.iter().position(|&(label, _)| label == other) {
                 Some(label) => self.labels[label]
                     .push((cursor.rest_of_line(), self.blocks.each_ref().map(|block| block.sizes.len()))),
-                None if keyword.starts_with(|first: char| first.is_ascii_alphabetic())
-                    && !keyword.contains([',', ';']) =>
+                // Skipping a slip such as `v1.5` would shift every index after it.
+                None if other == "curv2"
+                    || other.bytes().all(|letter| letter.is_ascii_alphabetic() || letter == b'_') =>
                 {
                     self.skipped.insert(keyword);
                     cursor.skip_words();
@@ -143,15 +144,10 @@ impl<'a> Piece<'a> {
                 }
                 self.short_primitives += 1;
                 cursor.offset = start;
-                return self.shortened(cursor, size);
+                return self.primitive(cursor, if size == 2 { Kind::Curve } else { Kind::Particle });
             }
         }
         Ok(())
-    }
-
-    #[cold]
-    fn shortened(&mut self, cursor: &mut Cursor, size: usize) -> Result<(), Fault> {
-        self.primitive(cursor, if size == 2 { Kind::Curve } else { Kind::Particle })
     }
 
     /// `v`, `v/vt`, `v//vn` or `v/vt/vn`.
