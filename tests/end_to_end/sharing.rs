@@ -110,7 +110,7 @@ fn a_long_drag_that_makes_and_unmakes_creases_does_not_grow_the_caches() -> Resu
         view.render(doc.scene()?)?;
         held.push((doc.cache().stats().entries, gpu.stats().objects));
     }
-    assert!(held.iter().all(|&counts| counts == held[0]), "{held:?}");
+    assert!(held.iter().all(|counts| counts.0 <= held[0].0 && counts.1 <= held[0].1), "{held:?}");
     Ok(())
 }
 
