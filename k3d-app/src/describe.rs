@@ -1,15 +1,8 @@
 //! Results in words, for the terminal and the window alike.
 
 use k3d_core::glam::DVec3;
-use k3d_core::paint::PaintError;
+use k3d_core::view::Hit;
 use k3d_core::{Component, Document};
-use k3d_gl::Hit;
-
-pub fn paint_error(doc: &Document, error: &PaintError) -> String {
-    let painter =
-        error.painter.map_or_else(|| "the default look".into(), |id| format!("node `{}`", doc[id].name()));
-    format!("{painter}: {}", error.cause)
-}
 
 pub fn hit(doc: &Document, hit: &Hit, mode: Component) -> String {
     let component = hit.index.map_or_else(String::new, |index| format!(": {} {index}", mode.name()));

@@ -17,6 +17,7 @@ pub mod mesh;
 pub mod node;
 pub mod paint;
 pub mod scene;
+pub mod view;
 
 pub use anyhow::{Context as ErrorContext, Error, Result, anyhow, bail, ensure};
 pub use glam;
@@ -38,6 +39,7 @@ pub mod prelude {
 
     pub use crate::data::parallel;
     pub use crate::mesh::names;
+    pub use crate::view::Viewer;
     pub use crate::{
         Array, Attribute, Axis, Bounds, Cache, Choice, Color, Component, Context, Domain, Draw, ErrorContext,
         Evaluate, Faces, Hint, ImeshPainter, Kind, Mesh, Node, Offsets, Painter, PainterRenderState,

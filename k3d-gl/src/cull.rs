@@ -120,8 +120,14 @@ impl<'a> Item<'a> {
             let (frustum, to_mesh) = (frustum.in_space_of(&placement.matrix), placement.matrix.inverse());
             let (eye, backwards) =
                 (to_mesh.transform_point3(camera.eye), to_mesh.transform_vector3(camera.eye - camera.target));
-            let overlap = |bounds: &Bounds| {
-                if frame.culling { frustum.overlap(&self.reach(bounds)) } else { Overlap::Inside }
+            let coarsest_pixel = draw.coarsest_pixel * placement.stretch();
+            let in_detail = |bounds: &Bounds| {
+                frame.viewpoint.within_detail(&bounds.transformed(&placement.matrix), coarsest_pixel)
+            };
+            let overlap = |bounds: &Bounds| match self.reach(bounds) {
+                _ if !frame.culling => Overlap::Inside,
+                reach if coarsest_pixel.is_finite() => frustum.overlap(&reach).min(in_detail(&reach)),
+                reach => frustum.overlap(&reach),
             };
             bounds.tree.visit(overlap, |cluster, _| {
                 let (leaf, cone) = (&bounds.tree.leaves()[cluster], bounds.cones[cluster]);

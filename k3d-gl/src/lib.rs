@@ -1,13 +1,13 @@
 //! Draws and picks k3d scenes with OpenGL 3.3 core, in a window or with no display.
 //!
 //! ```no_run
-//! use k3d_core::{Document, glam::uvec2};
+//! use k3d_core::{Document, view::Viewer};
 //! use k3d_gl::{Gpu, View};
 //!
 //! let mut doc = Document::default();
-//! let mut view = View::new(&Gpu::headless()?, uvec2(1280, 720));
+//! let mut view = View::new(&Gpu::headless()?, Default::default());
 //! view.render(doc.scene()?)?;
-//! k3d_gl::save_png(&view.image()?, "empty.png".as_ref())?;
+//! view.save("empty.png".as_ref())?;
 //! # Ok::<(), k3d_core::Error>(())
 //! ```
 
@@ -24,6 +24,4 @@ mod view;
 
 pub use device::Window;
 pub use gpu::{Gpu, GpuStats};
-pub use pick::{BoxHit, Hit};
-pub use picture::save_png;
-pub use view::{FrameStats, View};
+pub use view::View;

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use k3d_core::Result;
-use k3d_core::files::{Durability, write_atomically};
+use k3d_core::files::{Durability, extension, write_atomically};
 use k3d_core::paint::Image;
+use k3d_core::{Result, ensure};
 
 /// Writes an opaque picture as a PNG file, atomically.
 pub fn save_png(image: &Image, path: &Path) -> Result<()> {
+    ensure!(extension(path) == "png", "cannot write {}: a picture's name must end in .png", path.display());
     let rgb = Vec::from_iter(image.pixels.iter().map(|&[r, g, b, _]| [r, g, b]));
     write_atomically(path, Durability::KeepOld, |file| {
         let mut encoder = png::Encoder::new(file, image.size.x, image.size.y);

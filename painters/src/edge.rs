@@ -17,14 +17,24 @@ pub struct EdgePainter {
 }
 
 /// Faded edges are gone where they are this many pixels apart.
-const CROWDED: f64 = 3.0;
-const FADE: &str = "color.a *= 0.6 * smoothstep(crowded, 4.0 * crowded, spacing / pixel);";
+const CROWDED: f64 = 4.0;
+const FADE: &str = "color.a *= 0.6 * smoothstep(crowded, 3.0 * crowded, spacing / pixel);";
 /// Darkens any face, whatever the background.
 const FINISH: Color = Color::rgb(0.07, 0.09, 0.14);
 
 impl EdgePainter {
     fn edges(&self, mesh: &Mesh, cache: &Cache) -> Draw {
         Draw::lines(mesh.points().clone()).indexed(cache.edges(mesh).ends().clone()).size(self.width)
+    }
+
+    /// `None` if none could show, which spares a dense mesh from finding its edges at all.
+    fn faded_edges(&self, mesh: &Mesh, state: &PainterRenderState) -> Option<Draw> {
+        let (cache, geometry) = (state.cache(), (mesh.points(), mesh.faces()));
+        let coarsest_pixel = cache.get(widest_face, geometry) / CROWDED;
+        (state.finest_pixel() < coarsest_pixel).then(|| {
+            let faded = self.edges(mesh, cache).tint(FADE).coarsest_pixel(coarsest_pixel);
+            faded.input("spacing", cache.get(edge_spacing, geometry)).input("crowded", CROWDED as f32)
+        })
     }
 
     fn polylines(&self, mesh: &Mesh, cache: &Cache) -> Option<Draw> {
@@ -47,14 +57,9 @@ impl EdgePainter {
     fn paint_edges(&self, mesh: &Mesh, state: &mut PainterRenderState) -> Result<()> {
         let cache = state.cache();
         let color = if self.fade { self.color.unwrap_or(FINISH) } else { crate::ink(self.color, state) };
-        if !self.fades(state) {
-            state.draw(self.edges(mesh, cache).color(color))?;
-        } else if cache.get(widest_face, (mesh.points(), mesh.faces())) > CROWDED * state.finest_pixel() {
-            let spacing = cache.get(edge_spacing, (mesh.points(), mesh.faces()));
-            let faded =
-                self.edges(mesh, cache).tint(FADE).input("spacing", spacing).input("crowded", CROWDED as f32);
-            state.draw(faded.color(color))?;
-        }
+        let edges =
+            if self.fades(state) { self.faded_edges(mesh, state) } else { Some(self.edges(mesh, cache)) };
+        edges.map_or(Ok(()), |edges| state.draw(edges.color(color)))?;
         if self.show_selection {
             state.mark(&self.edges(mesh, cache), &mesh.selected_edges(cache))?;
         }

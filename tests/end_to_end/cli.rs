@@ -23,14 +23,17 @@ const CUBES: &str = r#"(version: 1, nodes: [
 /// (x, y) lands on pixel (100 + 10 x, 100 - 10 y).
 const PLAN: &str = "--size 200x200 --eye 0,0,10 --target 0,0,0 --up 0,1,0 --fov 90";
 
-struct Folder(TempDir);
+/// Somewhere to run the binary.
+pub struct Folder(TempDir);
 
 impl Folder {
-    fn new() -> Result<Self> {
-        let folder = Self(tempfile::tempdir()?);
-        fs::write(folder.0.path().join("shapes.OBJ"), SHAPES)?;
-        fs::write(folder.0.path().join("cubes.ron"), CUBES)?;
-        Ok(folder)
+    pub fn new() -> Result<Self> {
+        Self(tempfile::tempdir()?).with("shapes.OBJ", SHAPES)?.with("cubes.ron", CUBES)
+    }
+
+    pub fn with(self, name: &str, text: &str) -> Result<Self> {
+        fs::write(self.0.path().join(name), text)?;
+        Ok(self)
     }
 
     /// The exit code, standard output and standard error.
@@ -49,7 +52,7 @@ impl Folder {
         ))
     }
 
-    fn run(&self, line: &str) -> Result<String> {
+    pub fn run(&self, line: &str) -> Result<String> {
         let (code, output, errors) = self.run_with(line, &[])?;
         assert_eq!((code, &*errors), (0, ""), "{line}");
         Ok(output)
@@ -59,14 +62,14 @@ impl Folder {
         Ok(serde_json::from_str(&self.run(&format!("{line} --json"))?)?)
     }
 
-    fn failure(&self, line: &str, expected: i32) -> Result<String> {
+    pub fn failure(&self, line: &str, expected: i32) -> Result<String> {
         let (code, output, errors) = self.run_with(line, &[])?;
         assert_eq!((code, &*output), (expected, ""), "{line}: {errors}");
         Ok(errors)
     }
 
     /// The width of a picture, and its pixels.
-    fn png(&self, name: &str) -> Result<(u32, Vec<[u8; 3]>)> {
+    pub fn png(&self, name: &str) -> Result<(u32, Vec<[u8; 3]>)> {
         let mut reader =
             png::Decoder::new(std::io::Cursor::new(fs::read(self.0.path().join(name))?)).read_info()?;
         let mut bytes = vec![0; reader.output_buffer_size().context("a size")?];

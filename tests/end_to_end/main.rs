@@ -4,6 +4,7 @@ mod cli;
 mod document;
 mod draws;
 mod files;
+mod lua;
 mod picking;
 mod pictures;
 mod ray_cast;

@@ -43,18 +43,22 @@ fn random_scene(random: &mut Rng, offset: DVec3) -> Result<Document> {
 #[test]
 fn clicks_agree_with_a_ray_cast_on_random_scenes() -> Result<()> {
     let (mut view, mut hits, mut misses, mut mirrored) = (view(Camera::default())?, 0, 0, 0);
-    view.size = uvec2(321, 200);
+    view.settings.size = uvec2(321, 200);
     for seed in 0..16 {
         let (mut random, offset) =
             (Rng::with_seed(seed), DVec3::splat(if seed % 4 == 3 { 4.5e6 } else { 0.0 }));
         let mut doc = random_scene(&mut random, offset)?;
         let (meshes, distance) = (doc.placed_meshes()?, if seed % 8 < 2 { 7.0 } else { 26.0 });
         let eye = offset + vector(&mut random, 1.0).normalize() * distance;
-        view.camera = Camera { eye, target: offset, orthographic: seed % 2 == 1, ..Camera::default() };
+        view.settings.camera =
+            Camera { eye, target: offset, orthographic: seed % 2 == 1, ..Camera::default() };
         for _ in 0..40 {
             let pixel = ivec2(random.i32(0..321), random.i32(0..200));
             let cast = |aside: DVec2| {
-                crossings(&meshes, ray(&view.camera, view.size.as_dvec2(), pixel.as_dvec2() + 0.5 + aside))
+                crossings(
+                    &meshes,
+                    ray(&view.settings.camera, view.settings.size.as_dvec2(), pixel.as_dvec2() + 0.5 + aside),
+                )
             };
             let (all, name) = (cast(DVec2::ZERO), |found: Option<&crate::ray_cast::Crossing>| {
                 found.map(|one| (one.placed, one.face))
@@ -114,7 +118,7 @@ fn a_box_holds_every_face_that_rays_through_it_meet() -> Result<()> {
     let mut view = view(Camera::default())?;
     for seed in 0..4 {
         let mut doc = random_scene(&mut Rng::with_seed(seed), DVec3::ZERO)?;
-        view.camera.orthographic = seed % 2 == 1;
+        view.settings.camera.orthographic = seed % 2 == 1;
         let (meshes, rect) = (doc.placed_meshes()?, PixelRect::spanning(ivec2(70, 80), ivec2(129, 119)));
         let mut pick = |through| {
             let hits =
@@ -128,7 +132,7 @@ fn a_box_holds_every_face_that_rays_through_it_meet() -> Result<()> {
         assert!(seen.is_subset(&through) && seen.len() < through.len());
         for pixel in (0..150).map(|at| rect.min + ivec2(at % 15, at / 15) * 4) {
             for (depth, one) in
-                crossings(&meshes, ray(&view.camera, DVec2::splat(200.0), pixel.as_dvec2() + 0.5))
+                crossings(&meshes, ray(&view.settings.camera, DVec2::splat(200.0), pixel.as_dvec2() + 0.5))
                     .iter()
                     .enumerate()
             {
@@ -149,7 +153,7 @@ fn a_box_round_a_cube_finds_what_shows_or_with_through_everything() -> Result<()
     let cube = doc.add("PolyCube", props! { width: 9, height: 9, depth: 9 })?;
     let instance = doc.add("MeshInstance", props! { input_mesh: cube })?;
     for (orthographic, x_scale) in [(false, 1), (true, 1), (false, -1)] {
-        view.camera.orthographic = orthographic;
+        view.settings.camera.orthographic = orthographic;
         doc.set(instance, "scale", [x_scale, 1, 1])?;
         for (mode, shown, all) in
             [(Component::Face, 3, 6), (Component::Edge, 9, 12), (Component::Point, 7, 8)]

@@ -36,7 +36,7 @@ fn culling_skips_much_and_never_changes_a_pixel() -> Result<()> {
     ];
     let instance = doc.add("MeshInstance", props! {})?;
     let (mut view, mut random, mut triangles) = (view(Camera::default())?, Rng::with_seed(5), [0, 0]);
-    view.size = uvec2(203, 157);
+    view.settings.size = uvec2(203, 157);
 
     for case in 0..27 {
         doc.set(instance, "input_mesh", [torus, bent, pierced][case % 3])?;
@@ -48,13 +48,13 @@ fn culling_skips_much_and_never_changes_a_pixel() -> Result<()> {
             vector(&mut random, 1.0).normalize() * 11.0,
             dvec3(5.0, 0.1, 0.2),
         ][case / 9];
-        view.camera = Camera {
+        view.settings.camera = Camera {
             eye,
             target: vector(&mut random, 2.0),
             orthographic: random.bool(),
             ..Camera::default()
         };
-        view.samples = if case % 4 == 0 { 4 } else { 1 };
+        view.settings.samples = if case % 4 == 0 { 4 } else { 1 };
         let mut draw = |culling| {
             view.culling = culling;
             let image = picture(&mut view, &mut doc);
@@ -64,6 +64,26 @@ fn culling_skips_much_and_never_changes_a_pixel() -> Result<()> {
         assert_eq!(differing(&draw(false)?, &draw(true)?, 0), 0, "case {case}");
     }
     assert!(10 * triangles[1] < 6 * triangles[0], "{triangles:?}");
+    Ok(())
+}
+
+#[test]
+fn faded_edges_show_near_by_and_are_culled_only_where_they_are_gone() -> Result<()> {
+    let mut doc = document();
+    let floor = doc.add("PolyGrid", props! { rows: 200, columns: 200, width: 100, height: 100 })?;
+    let instance =
+        doc.add("MeshInstance", props! { input_mesh: floor, scale: [2, 1, 1], rotation: [0.0, 0.0, 0.5] })?;
+    let mut view = view(Camera { eye: dvec3(0.0, -12.0, 4.0), ..Camera::default() })?;
+    let culled = picture(&mut view, &mut doc)?;
+    view.culling = false;
+    assert_eq!(differing(&culled, &picture(&mut view, &mut doc)?, 0), 0);
+
+    let faces = doc.add("FacePainter", props! {})?;
+    doc.set(instance, "painter", faces)?;
+    let bare = picture(&mut view, &mut doc)?;
+    let has_edges = |y| (0..200).any(|x| bare.pixel(x, y) != culled.pixel(x, y));
+    // A face is about 0.71 wide, so 4 pixels at a depth of 49, which is row 32.
+    assert!(has_edges(190) && !has_edges(29) && bare.pixel(100, 29) != BLACK);
     Ok(())
 }
 
@@ -97,7 +117,7 @@ fn many_solids_drop_their_backs_only_where_none_can_show() -> Result<()> {
         let mesh = doc.mesh(pole)?;
         assert_eq!(k3d_core::geometry::is_solid(mesh.points(), &doc.cache().triangles(&mesh)), is_solid);
         for eye in [Camera::default().eye, dvec3(0.5, 0.0, -0.3)] {
-            view.camera.eye = eye;
+            view.settings.camera.eye = eye;
             let mut draw = |is_together| {
                 instances
                     .iter()
@@ -153,7 +173,7 @@ fn a_scene_looks_the_same_far_from_the_origin_and_at_any_scale() -> Result<()> {
             DAffine3::from_translation(in_mesh) * DAffine3::from_scale(DVec3::splat(scale)),
         )?;
         doc.set(instance, "position", in_instance)?;
-        (view.camera.target, view.camera.eye) =
+        (view.settings.camera.target, view.settings.camera.eye) =
             (in_mesh + in_instance, in_mesh + in_instance + scale * Camera::default().eye);
         let differences = differing(&home, &picture(&mut view, &mut doc)?, 8);
         assert!(differences < 20, "{differences} pixels at scale {scale}");
@@ -307,7 +327,7 @@ fn every_painter_takes_empty_bare_and_degenerate_meshes() -> Result<()> {
                 "MeshInstance",
                 props! { input_mesh: mesh.clone(), painter: painter, scale: [scale; 3] },
             )?;
-            view.frame_all(doc.scene()?);
+            view.settings.frame_all(doc.scene()?);
             assert!(covered(&picture(&mut view, &mut doc)?) < 1000);
             view.pick(doc.scene()?, [100, 100].into(), Component::Node)?;
             assert_eq!(view.errors(), []);
@@ -325,8 +345,8 @@ fn framing_fills_the_picture_and_cuts_nothing_off() -> Result<()> {
         ["position", "rotation", "scale"]
             .iter()
             .try_for_each(|name| doc.set(instance, name, vector(&mut random, 3.0)))?;
-        view.camera.orthographic = random.bool();
-        view.frame_all(doc.scene()?);
+        view.settings.camera.orthographic = random.bool();
+        view.settings.frame_all(doc.scene()?);
         let image = picture(&mut view, &mut doc)?;
         let drawn = (0..200 * 200).filter(|at| image.pixel(at % 200, at / 200) != BLACK);
         let bounds: Bounds = drawn.map(|at| dvec3(f64::from(at % 200), f64::from(at / 200), 0.0)).collect();

@@ -35,7 +35,7 @@ fn two_painters_and_1000_instances_triangulate_and_upload_a_mesh_once() -> Resul
     assert_eq!(first.bytes_uploaded, 600 * (12 + 12) + 1200 * 12 + 1000 * (48 + 12 + 16));
     assert_eq!((first.triangles, first.draw_calls), (1000 * 1200, 4));
 
-    view.camera = Camera::default();
+    view.settings.camera = Camera::default();
     for view in [&mut view, &mut view_on(&gpu, plan())] {
         let again = view.render(doc.scene()?)?;
         assert_eq!((again.bytes_uploaded, again.cache_builds), (0, 0));
@@ -61,7 +61,7 @@ fn moving_one_instance_among_many_uploads_only_its_chunk() -> Result<()> {
     assert_eq!((doc[instances[1234]].runs(), doc[instances[0]].runs(), moved.cache_builds), (2, 1, 0));
 
     // A hundredth of the area, at a twentieth of the triangles or fewer.
-    view.camera.fov = 2.0 * 0.1f64.atan();
+    view.settings.camera.fov = 2.0 * 0.1f64.atan();
     assert!(view.render(doc.scene()?)?.triangles < 5000 * 12 / 20);
     Ok(())
 }

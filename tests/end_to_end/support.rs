@@ -6,6 +6,7 @@ use fastrand::Rng;
 use k3d_core::glam::uvec2;
 use k3d_core::paint::Image;
 use k3d_core::prelude::*;
+use k3d_core::view::ViewSettings;
 use k3d_core::{Camera, Document, NodeId, Registry, Value, props};
 use k3d_gl::{Gpu, View};
 
@@ -28,9 +29,16 @@ pub fn view(camera: Camera) -> Result<View> {
 }
 
 pub fn view_on(gpu: &Gpu, camera: Camera) -> View {
-    let mut view = View::new(gpu, uvec2(200, 200));
-    (view.camera, view.samples, view.background) = (camera, 1, Color::BLACK);
-    view
+    View::new(
+        gpu,
+        ViewSettings {
+            camera,
+            size: uvec2(200, 200),
+            samples: 1,
+            background: Color::BLACK,
+            interactive: false,
+        },
+    )
 }
 
 /// Looks down z with parallel rays. In [`view`], (x, y) lands on pixel (100 + 10 x, 100 - 10 y).

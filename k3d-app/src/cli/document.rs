@@ -20,6 +20,11 @@ pub struct DocumentOptions {
 impl DocumentOptions {
     pub fn open(&self, files: &[PathBuf]) -> Result<Document> {
         let mut doc = crate::open(files)?;
+        for id in doc.node_ids() {
+            if let Err(unknown) = doc.registry().node_type(doc[id].type_name()) {
+                warn(format_args!("node `{}` does nothing: {unknown}", doc[id].name()));
+            }
+        }
         doc.set_time(self.time);
         for assignment in &self.assignments {
             assignment
@@ -58,13 +63,8 @@ pub fn evaluate(doc: &mut Document) -> Result<()> {
     }
 }
 
-pub fn warn_of_nodes(doc: &Document) {
-    for id in doc.node_ids() {
-        doc[id].warnings().iter().for_each(warn);
-        if let Err(unknown) = doc.registry().node_type(doc[id].type_name()) {
-            warn(format_args!("node `{}` does nothing: {unknown}", doc[id].name()));
-        }
-    }
+pub fn warn_of_nodes(doc: &mut Document) {
+    doc.take_warnings().iter().for_each(warn);
 }
 
 #[derive(Clone)]

@@ -5,6 +5,7 @@ mod info;
 mod nodes;
 mod parse;
 mod pick;
+mod run;
 mod view;
 
 use std::io::{ErrorKind, Write};
@@ -12,7 +13,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use k3d_core::{Result, ensure, files};
+use k3d_core::view::Viewer;
+use k3d_core::{Result, files};
 
 use document::DocumentOptions;
 use view::ViewOptions;
@@ -67,6 +69,19 @@ enum Command {
         #[command(flatten)]
         view: ViewOptions,
     },
+    /// Run a Lua script that makes, edits, draws and exports documents
+    Run {
+        #[command(flatten)]
+        options: DocumentOptions,
+        /// The script, which has the user's rights, and then its arguments
+        #[arg(
+            value_name = "SCRIPT.lua [ARG]",
+            required = true,
+            trailing_var_arg = true,
+            allow_hyphen_values = true
+        )]
+        words: Vec<String>,
+    },
     /// List the node types, or describe one
     Nodes {
         /// The node type to describe
@@ -108,15 +123,10 @@ fn run(arguments: Arguments) -> Result<String> {
     };
     match command {
         Command::Render { input, output, view } => {
-            ensure!(
-                files::extension(&output) == "png",
-                "cannot write {}: a picture's name must end in .png",
-                output.display()
-            );
             let (mut doc, mut view) = view.open(&input)?;
             view.render(doc.scene()?)?;
             input.name_errors(view::check_painters(&doc, &view))?;
-            k3d_gl::save_png(&view.image()?, &output)?;
+            view.save(&output)?;
             Ok(String::new())
         }
         Command::Export { input, output } => {
@@ -135,6 +145,7 @@ fn run(arguments: Arguments) -> Result<String> {
             info::report(&mut doc, json)
         }
         Command::Pick { input, pick, view } => pick.run(&input, &view),
+        Command::Run { options, words } => run::script(options, &words).map(|()| String::new()),
         Command::Nodes { type_name, json } => nodes::report(&crate::registry(), type_name.as_deref(), json),
     }
 }

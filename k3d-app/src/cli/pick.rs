@@ -3,9 +3,8 @@
 use clap::error::ErrorKind;
 use k3d_core::glam::IVec2;
 use k3d_core::scene::PixelRect;
+use k3d_core::view::{BoxHit, Hit, Viewer};
 use k3d_core::{Component, Document, PainterSelectionState, Result};
-use k3d_gl::{BoxHit, Hit};
-use serde_json::json;
 
 use super::view::check_painters;
 use super::{Input, ViewOptions, json_line, parse};
@@ -55,18 +54,12 @@ impl PickOptions {
         if !self.json {
             return Ok(format!("{}\n", crate::describe::hit(doc, &hit, self.mode)));
         }
-        let Hit { node, instance, index, position, points } = hit;
-        let mut fields = json!({"node": doc[node].name(), "instance": instance, "index": index, "position": position.to_array()});
-        if let Some(points) = points {
-            fields["points"] = json!(points);
-        }
-        json_line(&fields)
+        json_line(&hit.report(doc))
     }
 
     fn report_box(&self, doc: &Document, hits: &[BoxHit]) -> Result<String> {
         if self.json {
-            let fields = |hit: &BoxHit| json!({"node": doc[hit.node].name(), "instance": hit.instance, "indices": hit.indices});
-            return json_line(&Vec::from_iter(hits.iter().map(fields)));
+            return json_line(&Vec::from_iter(hits.iter().map(|hit| hit.report(doc))));
         }
         let line = |BoxHit { node, instance, indices }: &BoxHit| {
             let listed: String = indices.iter().map(|index| format!(" {index}")).collect();

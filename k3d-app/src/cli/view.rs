@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use k3d_core::glam::{DVec3, UVec2};
 use k3d_core::node::Type;
+use k3d_core::view::{ViewSettings, Viewer};
 use k3d_core::{Camera, Color, Document, ErrorContext, Result, Value, bail, props};
 use k3d_gl::{Gpu, View};
 
@@ -15,9 +16,9 @@ pub struct ViewOptions {
     /// The picture's size in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse::size)]
     pub size: UVec2,
-    /// Samples per pixel, as far as the driver goes; 1 turns antialiasing off
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..))]
-    samples: u32,
+    /// Samples per pixel, as far as the driver goes; 1 turns antialiasing off [default: 8]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    samples: Option<u32>,
     /// The Camera node to look through [default: the first; with none, the view frames everything]
     #[arg(long, value_name = "NODE")]
     camera: Option<String>,
@@ -59,10 +60,11 @@ impl ViewOptions {
             let (loading, gpu) = (scope.spawn(load), Gpu::headless());
             (loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
         });
-        let ((doc, camera), mut view) = (loaded?, View::new(&gpu?, self.size));
-        (view.camera, view.samples, view.background) =
-            (camera, self.samples, self.background.unwrap_or(View::PAPER));
-        Ok((doc, view))
+        let (doc, camera) = loaded?;
+        let usual = ViewSettings::default();
+        let (samples, background) =
+            (self.samples.unwrap_or(usual.samples), self.background.unwrap_or(usual.background));
+        Ok((doc, View::new(&gpu?, ViewSettings { camera, size: self.size, samples, background, ..usual })))
     }
 
     fn camera(&self, doc: &mut Document) -> Result<Camera> {
@@ -107,5 +109,5 @@ impl ViewOptions {
 /// Fails if a painter did in the view's last frame or pick.
 pub fn check_painters(doc: &Document, view: &View) -> Result<()> {
     let Some(error) = view.errors().first() else { return Ok(()) };
-    bail!("{}", crate::describe::paint_error(doc, error))
+    bail!("{}", error.describe(doc))
 }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use k3d_core::glam::uvec2;
+use k3d_core::view::Viewer;
 use k3d_core::{Document, ErrorContext, Result, bail, props};
 use k3d_gl::Window;
 use winit::application::ApplicationHandler;
@@ -16,10 +17,9 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use crate::cli::{warn, warn_of_nodes};
-use crate::describe;
 use viewport::Viewport;
 
-/// A software renderer antialiases only once the view has been still this long.
+/// The view counts as moving until it has been still this long.
 const REST: Duration = Duration::from_millis(200);
 
 /// Shows `files` until the window is closed.
@@ -30,7 +30,7 @@ pub fn run(files: &[PathBuf], open: impl FnOnce(&[PathBuf]) -> Result<Document>)
         doc.add("MeshInstance", props! { name: "Cube", input_mesh: cube })?;
     }
     let is_blank = doc.scene()?.batches().next().is_none();
-    warn_of_nodes(&doc);
+    warn_of_nodes(&mut doc);
     match &doc.scene_errors()[..] {
         [error, ..] if is_blank => bail!("{error}"),
         errors => errors.iter().for_each(warn),
@@ -59,8 +59,6 @@ struct Desktop {
 struct Open {
     viewport: Viewport,
     window: Window,
-    samples: u32,
-    is_moving: bool,
 }
 
 impl Desktop {
@@ -72,12 +70,12 @@ impl Desktop {
         let size = window.winit().inner_size();
         let viewport =
             Viewport::new(window.gpu(), uvec2(size.width.max(1), size.height.max(1)), &mut self.doc)?;
-        self.open = Some(Open { samples: viewport.view.samples, viewport, window, is_moving: false });
+        self.open = Some(Open { viewport, window });
         Ok(())
     }
 
     fn handle(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
-        let Some(Open { viewport, window, samples, is_moving }) = &mut self.open else { return Ok(()) };
+        let Some(Open { viewport, window }) = &mut self.open else { return Ok(()) };
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::Resized(_) => window.winit().request_redraw(),
@@ -86,22 +84,21 @@ impl Desktop {
                 if size.width == 0 || size.height == 0 {
                     return Ok(());
                 }
-                (viewport.view.size, viewport.view.samples) =
-                    (uvec2(size.width, size.height), if *is_moving { 1 } else { *samples });
+                viewport.view.settings.size = uvec2(size.width, size.height);
                 let known = viewport.view.errors().to_vec();
                 viewport.render()?;
                 window.present(&viewport.view)?;
                 window.winit().set_title(&format!("{} - k3d - {}", self.name, viewport.status(&self.doc)));
                 let new_errors = viewport.view.errors().iter().filter(|error| !known.contains(error));
-                new_errors.for_each(|error| warn(describe::paint_error(&self.doc, error)));
-                event_loop.set_control_flow(if *is_moving {
+                new_errors.for_each(|error| warn(error.describe(&self.doc)));
+                event_loop.set_control_flow(if viewport.view.settings.interactive {
                     ControlFlow::WaitUntil(Instant::now() + REST)
                 } else {
                     ControlFlow::Wait
                 });
             }
             _ if viewport.handle(&event)? => {
-                *is_moving = window.gpu().is_software();
+                viewport.view.settings.interactive = true;
                 window.winit().request_redraw();
             }
             _ => {}
@@ -127,7 +124,7 @@ impl ApplicationHandler for Desktop {
 
     fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
         if let (StartCause::ResumeTimeReached { .. }, Some(open)) = (cause, &mut self.open) {
-            open.is_moving = false;
+            open.viewport.view.settings.interactive = false;
             open.window.winit().request_redraw();
             event_loop.set_control_flow(ControlFlow::Wait);
         }

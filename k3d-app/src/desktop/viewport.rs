@@ -3,8 +3,9 @@
 use k3d_core::glam::UVec2;
 use k3d_core::paint::LiveSelection;
 use k3d_core::prelude::*;
+use k3d_core::view::{Hit, ViewSettings};
 use k3d_core::{Camera, Document, Scene};
-use k3d_gl::{Gpu, Hit, View};
+use k3d_gl::{Gpu, View};
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
@@ -35,15 +36,16 @@ struct Press {
 
 impl Viewport {
     pub fn new(gpu: &Gpu, size: UVec2, doc: &mut Document) -> Result<Self> {
-        let (mut view, scene) = (View::new(gpu, size), doc.scene()?.clone());
+        let (mut view, scene) =
+            (View::new(gpu, ViewSettings { size, ..Default::default() }), doc.scene()?.clone());
         let stored =
             doc.camera().inspect_err(|error| crate::cli::warn(format_args!("{error:#}"))).ok().flatten();
-        view.camera = stored.as_deref().copied().unwrap_or(Camera::three_quarter(doc.up()));
+        view.settings.camera = stored.as_deref().copied().unwrap_or(Camera::three_quarter(doc.up()));
         if stored.is_none() {
-            view.frame_all(&scene);
+            view.settings.frame_all(&scene);
         }
         Ok(Self {
-            usual_fov: view.camera.fov,
+            usual_fov: view.settings.camera.fov,
             view,
             scene,
             cursor: DVec2::ZERO,
@@ -70,7 +72,7 @@ impl Viewport {
 
     /// Says whether the picture must be drawn again.
     pub fn handle(&mut self, event: &WindowEvent) -> Result<bool> {
-        let before = (self.view.camera, self.view.selection.clone());
+        let before = (self.view.settings.camera, self.view.selection.clone());
         match *event {
             WindowEvent::ModifiersChanged(modifiers) => self.shift = modifiers.state().shift_key(),
             WindowEvent::CursorMoved { position, .. } => self.move_cursor(dvec2(position.x, position.y)),
@@ -96,7 +98,7 @@ impl Viewport {
             } => self.key(key),
             _ => {}
         }
-        Ok(before.0 != self.view.camera || before.1 != self.view.selection)
+        Ok(before.0 != self.view.settings.camera || before.1 != self.view.selection)
     }
 
     fn move_cursor(&mut self, cursor: DVec2) {
@@ -107,15 +109,16 @@ impl Viewport {
             return;
         };
         let drag = cursor - if std::mem::replace(&mut press.is_drag, true) { last } else { press.at };
-        self.view.camera = match self.shift || press.button == MouseButton::Right {
-            true => navigation::pan(self.view.camera, drag, self.view.size.y.into()),
-            false => navigation::orbit(self.view.camera, drag),
+        self.view.settings.camera = match self.shift || press.button == MouseButton::Right {
+            true => navigation::pan(self.view.settings.camera, drag, self.view.settings.size.y.into()),
+            false => navigation::orbit(self.view.settings.camera, drag),
         };
     }
 
     fn zoom(&mut self, amount: f64) {
-        let size = self.view.size.as_dvec2();
-        self.view.camera = navigation::zoom(self.view.camera, amount.exp(), self.cursor - 0.5 * size, size.y);
+        let size = self.view.settings.size.as_dvec2();
+        self.view.settings.camera =
+            navigation::zoom(self.view.settings.camera, amount.exp(), self.cursor - 0.5 * size, size.y);
     }
 
     fn key(&mut self, key: KeyCode) {
@@ -125,9 +128,10 @@ impl Viewport {
             KeyCode::Digit3 => Component::Face,
             KeyCode::Digit4 => Component::Node,
             KeyCode::Escape => self.view.selection.mode,
-            KeyCode::KeyF | KeyCode::Home => return self.view.frame_all(&self.scene),
+            KeyCode::KeyF | KeyCode::Home => return self.view.settings.frame_all(&self.scene),
             KeyCode::Digit5 | KeyCode::Numpad5 => {
-                return self.view.camera = navigation::toggle_projection(self.view.camera, self.usual_fov);
+                return self.view.settings.camera =
+                    navigation::toggle_projection(self.view.settings.camera, self.usual_fov);
             }
             _ => return,
         };

@@ -114,6 +114,12 @@ impl Document {
         self.invalidate_where(|trace| trace.files.iter().any(|file| resolved(file) == path));
     }
 
+    /// The warnings of the nodes that have run since this was last asked.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        let warned = std::mem::take(&mut self.warned).into_iter().filter_map(|id| self.nodes.get(id));
+        warned.flat_map(DocumentNode::warnings).cloned().collect()
+    }
+
     /// A context like those this document's nodes run in.
     pub fn context(&self) -> Context {
         Context::new(self.registry.clone(), self.cache.clone(), self.time, self.canceller.clone())
@@ -177,6 +183,7 @@ impl Document {
         }
 
         let (now, trace) = (self.tick(), cx.take_trace());
+        self.warned.extend((!trace.warnings.is_empty()).then_some(id));
         let state = &mut self.nodes[id].state;
         let is_unchanged = match (&mut outcome, &state.outcome) {
             (Ok(new), Some(Ok(old))) => {

@@ -65,6 +65,8 @@ pub struct Document {
     /// Instances that may differ from what the stage shows.
     unstaged: BTreeSet<NodeId>,
     failed_instances: BTreeMap<NodeId, Arc<NodeError>>,
+    /// Nodes whose warnings have not been taken yet.
+    warned: BTreeSet<NodeId>,
 }
 
 /// A node as it stands in a document.
@@ -124,6 +126,7 @@ impl Document {
             stage: Stage::default(),
             unstaged: BTreeSet::new(),
             failed_instances: BTreeMap::new(),
+            warned: BTreeSet::new(),
         }
     }
 

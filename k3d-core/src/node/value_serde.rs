@@ -76,10 +76,19 @@ impl Literal {
     }
 }
 
-/// A value that stands alone has no document to name a connection in. It, and data, become null.
+/// As plain data, for reports. A connection, a mesh and the like have no such form, and become null.
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Literal::of(self, &|_| bail!("no document")).ok().serialize(serializer)
+        match self {
+            Self::Boolean(flag) => flag.serialize(serializer),
+            Self::Integer(number) => number.serialize(serializer),
+            Self::Real(number) => number.serialize(serializer),
+            Self::Text(text) => text.serialize(serializer),
+            Self::List(items) => items.serialize(serializer),
+            Self::Table(entries) => entries.serialize(serializer),
+            Self::Matrices(matrices) => Self::list(matrices.iter().copied()).serialize(serializer),
+            _ => serializer.serialize_none(),
+        }
     }
 }
 

@@ -105,6 +105,8 @@ pub struct Draw {
     pub phase: Phase,
     /// How far it can reach outside the mesh's bounds, in mesh units.
     pub overhang: f64,
+    /// It shows nothing where a pixel is larger than this, in mesh units, and is culled there.
+    pub coarsest_pixel: f64,
     /// Its own GLSL.
     pub shader: Shader,
     /// What that GLSL reads.
@@ -142,6 +144,7 @@ impl Draw {
             backs: Backs::Shown,
             phase: Phase::Opaque,
             overhang: 0.0,
+            coarsest_pixel: f64::INFINITY,
             shader: Shader::default(),
             inputs: Vec::new(),
         }
@@ -200,6 +203,11 @@ impl Draw {
     /// Declares how far it can reach outside the mesh's bounds, so that culling keeps it.
     pub fn overhang(self, overhang: f64) -> Self {
         Self { overhang, ..self }
+    }
+
+    /// Declares that its shader fades it to nothing where a pixel is larger than this, in mesh units.
+    pub fn coarsest_pixel(self, coarsest_pixel: f64) -> Self {
+        Self { coarsest_pixel, ..self }
     }
 
     /// Sets [`Shader::displace`]. The draw is then never culled, unless an overhang is declared afterwards.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use glam::DVec3;
 
 use super::{Component, Draw, ImeshPainter, LiveSelection, PainterRenderState, PainterSelectionState};
-use crate::document::NodeId;
+use crate::document::{Document, NodeId};
 use crate::scene::{PixelRect, Placement, Scene, Viewpoint};
 use crate::{Array, Color, Mesh};
 
@@ -113,6 +113,15 @@ pub struct PaintError {
     pub painter: Option<NodeId>,
     /// What went wrong.
     pub cause: String,
+}
+
+impl PaintError {
+    /// The failure in words, with the painter's name in `doc`.
+    pub fn describe(&self, doc: &Document) -> String {
+        let painter =
+            self.painter.and_then(|id| doc.node(id).ok()).map(|node| format!("node `{}`", node.name()));
+        format!("{}: {}", painter.as_deref().unwrap_or("a painter"), self.cause)
+    }
 }
 
 /// All the draws of one picture or pick, in the order they were recorded.

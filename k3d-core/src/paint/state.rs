@@ -55,7 +55,7 @@ impl<'a> PainterRenderState<'a> {
 
     /// The instances whose mesh is in view.
     pub fn visible(&self) -> Vec<Run> {
-        self.cull(0.0, 0.0)
+        self.cull(0.0, 0.0, f64::INFINITY)
     }
 
     /// The size, in mesh units, of the smallest pixel that any instance could cover. Zero if very near.
@@ -84,7 +84,7 @@ impl<'a> PainterRenderState<'a> {
         if selection.mode != kind || selection.picked.is_empty() {
             return Ok(());
         }
-        for run in self.cull(draw.overhang, draw.size) {
+        for run in self.cull(draw.overhang, draw.size, draw.coarsest_pixel) {
             for (place, placement) in run.range.clone().zip(run.placements()) {
                 if let Some(components) = selection.picked.get(&placement.node) {
                     let alone = Run { range: place..place + 1, ..run.clone() };
@@ -113,13 +113,14 @@ impl<'a> PainterRenderState<'a> {
 
     fn highlighted(&self, draw: &Draw, components: &Array<u32>) -> Draw {
         let mut marked = draw.only(components, self.cache()).colors(None).color(Color::HIGHLIGHT);
-        (marked.takes_instance_color, marked.shader.tint) = (false, None);
+        (marked.takes_instance_color, marked.shader.tint, marked.coarsest_pixel) =
+            (false, None, f64::INFINITY);
         let width = if draw.shape == Shape::Lines { draw.size + 1.5 } else { draw.size };
         marked.size(width).phase(draw.phase.max(Phase::Ordered))
     }
 
     fn record(&mut self, draw: Draw, is_target: bool) -> Result<()> {
-        let runs = self.cull(draw.overhang, draw.size);
+        let runs = self.cull(draw.overhang, draw.size, draw.coarsest_pixel);
         self.push(draw, runs, is_target)
     }
 
@@ -145,13 +146,15 @@ impl<'a> PainterRenderState<'a> {
     }
 
     /// The placements that could show if the mesh reached `overhang` units and `pixels` pixels farther.
-    fn cull(&self, overhang: f64, pixels: f64) -> Vec<Run> {
+    fn cull(&self, overhang: f64, pixels: f64, coarsest_pixel: f64) -> Vec<Run> {
         let Frame { viewpoint, region, selection, culling, .. } = self.frame;
         let (frustum, margin) = (viewpoint.frustum(*region, pixels), overhang * self.batch.stretch());
         let is_bounded = overhang.is_finite();
-        let overlap = |bounds: &Bounds| {
-            if is_bounded { frustum.overlap(&bounds.grown(margin)) } else { Overlap::Inside }
-        };
+        let coarsest_pixel = coarsest_pixel * self.batch.stretch();
+        let in_view =
+            |bounds: Bounds| frustum.overlap(&bounds).min(viewpoint.within_detail(&bounds, coarsest_pixel));
+        let overlap =
+            |bounds: &Bounds| if is_bounded { in_view(bounds.grown(margin)) } else { Overlap::Inside };
         let depths = |bounds: Bounds| {
             if is_bounded {
                 viewpoint.depths(&bounds.grown(margin))

@@ -25,6 +25,13 @@ pub struct Placement {
     pub mirrored: bool,
 }
 
+impl Placement {
+    /// It moves no point farther than this, along an axis, per unit that the point moves in the mesh.
+    pub fn stretch(&self) -> f64 {
+        (self.matrix.matrix3.abs() * DVec3::ONE).max_element()
+    }
+}
+
 /// Placements that lie near each other. A renderer keeps each chunk on the GPU until it changes.
 #[derive(Clone, Debug, Default)]
 pub struct Chunk {
@@ -87,7 +94,7 @@ impl Batch {
         self.tree.bounds()
     }
 
-    /// No placement moves a point farther than this, along an axis, per unit it moves in the mesh.
+    /// At least the [`Placement::stretch`] of every placement.
     pub fn stretch(&self) -> f64 {
         self.stretch
     }
@@ -170,8 +177,8 @@ impl Batch {
             let Some(Chunk { placements, is_uniform }) = self.chunks.get_mut(index) else { continue };
             *is_uniform =
                 placements.iter().all(|placement| RunStyle::of(placement) == RunStyle::of(&placements[0]));
-            let stretch = |placement: &Placement| (placement.matrix.matrix3.abs() * DVec3::ONE).max_element();
-            self.stretch = placements.iter().map(stretch).fold(self.stretch, f64::max);
+
+            self.stretch = placements.iter().map(Placement::stretch).fold(self.stretch, f64::max);
             self.tree.refit(
                 index,
                 placements.iter().map(|placement| self.mesh_bounds.transformed(&placement.matrix)).collect(),

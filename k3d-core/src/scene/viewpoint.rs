@@ -5,7 +5,7 @@ use glam::dcamera::rh::proj::opengl;
 use glam::{DMat3, DMat4, DVec2, DVec3, IVec2, UVec2, dvec2};
 
 use super::Camera;
-use crate::geometry::{Bounds, Frustum, Ray};
+use crate::geometry::{Bounds, Frustum, Overlap, Ray};
 
 /// The pixels from `min` up to but not including `max`, counted from the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,6 +97,17 @@ impl Viewpoint {
     pub fn depths(&self, bounds: &Bounds) -> [f64; 2] {
         Bounds { min: bounds.min - self.camera.eye, max: bounds.max - self.camera.eye }
             .span_along(-self.axes.z_axis)
+    }
+
+    /// How much of `bounds` is near enough for a pixel to be no larger than `coarsest_pixel`.
+    #[inline]
+    pub fn within_detail(&self, bounds: &Bounds, coarsest_pixel: f64) -> Overlap {
+        let [near, far] = self.depths(bounds);
+        match (self.pixel_size(near) > coarsest_pixel, self.pixel_size(far) > coarsest_pixel) {
+            (true, _) => Overlap::Outside,
+            (false, true) => Overlap::Partial,
+            (false, false) => Overlap::Inside,
+        }
     }
 
     /// Where a point lands: x and y in pixels from the top left corner, and its depth.

@@ -11,22 +11,12 @@ use k3d_core::glam::IVec2;
 use k3d_core::paint::{Backs, Shape};
 use k3d_core::prelude::*;
 use k3d_core::scene::PixelRect;
+use k3d_core::view::BoxHit;
 use rayon::prelude::*;
 
 use super::{IdBuffer, Part, depth_of, pixels};
 use crate::cull::{Call, Item};
 use crate::occlusion::DEPTH_SLACK;
-
-/// What a box found on one copy of one instance.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct BoxHit {
-    /// The instance node.
-    pub node: NodeId,
-    /// Which of its copies, from 0.
-    pub instance: u32,
-    /// The components, in rising order. There are none if whole nodes were asked for.
-    pub indices: Vec<u32>,
-}
 
 /// Components, in runs that share a node and a copy.
 type Found = Vec<((NodeId, u32), Vec<u32>)>;

@@ -1,29 +1,14 @@
 //! What is under one pixel.
 
-use k3d_core::NodeId;
 use k3d_core::glam::IVec2;
 use k3d_core::paint::Shape;
 use k3d_core::prelude::*;
+use k3d_core::view::Hit;
 
 use super::{IdBuffer, Part, depth_of, pixels};
 
 /// How many pixels a click may miss a point or line by.
 pub const REACH: i32 = 4;
-
-/// What a click found.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Hit {
-    /// The instance node.
-    pub node: NodeId,
-    /// Which of its copies, from 0.
-    pub instance: u32,
-    /// The component's index in the mesh, unless a whole node was asked for.
-    pub index: Option<u32>,
-    /// Where it was hit, in the world.
-    pub position: DVec3,
-    /// The two points of an edge.
-    pub points: Option<[u32; 2]>,
-}
 
 pub fn hit_at(buffer: &IdBuffer, click: IVec2, mode: Component, cache: &Cache) -> Option<Hit> {
     let viewpoint = &buffer.pass.frame.viewpoint;

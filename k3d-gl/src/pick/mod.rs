@@ -7,8 +7,8 @@ use k3d_core::glam::IVec2;
 use k3d_core::prelude::*;
 use k3d_core::scene::{PixelRect, Placement};
 
-pub use area::{BoxHit, hits_in};
-pub use click::{Hit, REACH, hit_at};
+pub use area::hits_in;
+pub use click::{REACH, hit_at};
 
 use crate::cull::Item;
 use crate::pass::Drawn;

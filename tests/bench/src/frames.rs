@@ -1,6 +1,6 @@
 //! The rows that draw or pick. The adapter checks the saved frame.
 
-use k3d_core::glam::{ivec2, uvec2};
+use k3d_core::glam::ivec2;
 use k3d_core::prelude::*;
 use k3d_core::scene::PixelRect;
 use k3d_core::{Camera, Document, NodeId, Value, props};
@@ -17,8 +17,8 @@ fn camera(row: &str, step: u32) -> Camera {
 }
 
 fn view() -> Result<View> {
-    let mut view = View::new(&Gpu::headless()?, uvec2(1280, 720));
-    (view.samples, view.background) = (1, Color::BLACK);
+    let mut view = View::new(&Gpu::headless()?, Default::default());
+    (view.settings.samples, view.settings.background) = (1, Color::BLACK);
     Ok(view)
 }
 
@@ -57,11 +57,11 @@ pub fn frame(job: &mut Job, row: &str) -> Result<Check> {
             if row == "frame-edit" {
                 twist.set(&mut doc, step)?;
             }
-            view.camera = camera(row, step);
+            view.settings.camera = camera(row, step);
             view.render(doc.scene()?)
         })?;
     }
-    k3d_gl::save_png(&view.image()?, &job.out.join("frame.png"))?;
+    view.save(&job.out.join("frame.png"))?;
     Ok(
         json!({"triangles": view.stats().triangles, "draw_calls": view.stats().draw_calls, "prepare_ms": job.times_ms[0].round()}),
     )
@@ -70,10 +70,10 @@ pub fn frame(job: &mut Job, row: &str) -> Result<Check> {
 /// Draws a first frame, as a user would have seen, and then times `pick` from each step's camera.
 fn picks<T>(job: &mut Job, pick: impl Fn(&mut View, &k3d_core::Scene) -> Result<T>) -> Result<T> {
     let ((mut doc, _), mut view) = (scene(job, "pick")?, view()?);
-    view.camera = camera("pick", 0);
+    view.settings.camera = camera("pick", 0);
     view.render(doc.scene()?)?;
     let results = STEPS.map(|step| {
-        view.camera = camera("pick", step);
+        view.settings.camera = camera("pick", step);
         job.time(|| pick(&mut view, doc.scene()?))
     });
     results.collect::<Result<Vec<_>>>()?.pop().context("there are steps")

@@ -2,7 +2,6 @@
 
 use std::time::Instant;
 
-use k3d_core::glam::uvec2;
 use k3d_core::prelude::*;
 use k3d_core::props;
 use k3d_gl::{Gpu, View};
@@ -42,9 +41,9 @@ fn instances(count: u32) -> Result<()> {
         doc.set(nodes[place as usize], "position", position(place) + DVec3::Z)?;
         Ok(doc.scene().map(drop)?)
     })?;
-    let mut view = View::new(&Gpu::headless()?, uvec2(1280, 720));
-    view.samples = 1;
-    view.frame_all(doc.scene()?);
+    let mut view = View::new(&Gpu::headless()?, Default::default());
+    view.settings.samples = 1;
+    view.settings.frame_all(doc.scene()?);
     let to_draw = median_ms(5, |_| view.render(doc.scene()?).map(drop))?;
     println!(
         "{count} instances: {to_add:.1} ms to add, {:.0} µs to move one, {to_draw:.1} ms a frame",

@@ -1,0 +1,40 @@
+//! `k3d run`.
+
+use std::cell::OnceCell;
+use std::path::Path;
+
+use k3d_core::view::{ViewSettings, Viewer};
+use k3d_core::{Document, Result};
+use k3d_gl::{Gpu, View};
+
+use super::DocumentOptions;
+
+/// `words` are the script's path and its arguments.
+pub fn script(options: DocumentOptions, words: &[String]) -> Result<()> {
+    k3d_lua::run_script(Program { options, gpu: OnceCell::new() }, Path::new(&words[0]), &words[1..])
+}
+
+struct Program {
+    options: DocumentOptions,
+    /// Started by the first view, so that a script that draws nothing needs no GL.
+    gpu: OnceCell<Gpu>,
+}
+
+impl k3d_lua::Host for Program {
+    fn new_document(&self) -> Document {
+        Document::new(crate::registry())
+    }
+
+    fn open(&self, path: &Path) -> Result<Document> {
+        self.options.open(&[path.into()])
+    }
+
+    fn view(&self, settings: ViewSettings) -> Result<Box<dyn Viewer>> {
+        let gpu = self.gpu.get().cloned().map_or_else(Gpu::headless, Ok)?;
+        Ok(Box::new(View::new(self.gpu.get_or_init(|| gpu), settings)))
+    }
+
+    fn warn(&self, message: &str) {
+        super::warn(message);
+    }
+}

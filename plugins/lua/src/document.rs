@@ -1,0 +1,95 @@
+//! `doc`.
+
+use std::cell::RefCell;
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use k3d_core::{Document, Result, Value, ensure};
+use mlua::{Lua, Table, UserData, UserDataFields, UserDataMethods, UserDataRef};
+
+use crate::convert::named;
+use crate::node::LuaNode;
+use crate::session::{OrRaise, Session};
+use crate::view::LuaView;
+
+/// Shared with its nodes and views, which keep it alive.
+#[derive(Clone)]
+pub struct LuaDocument(Rc<RefCell<Document>>);
+
+impl LuaDocument {
+    pub fn new(lua: &Lua, doc: Document) -> mlua::Result<Self> {
+        Session::charge(lua, Session::LARGE).map(|()| Self(Rc::new(RefCell::new(doc))))
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Runs `work`, which may evaluate nodes, and passes on what they warn of.
+    pub fn evaluating<T>(&self, lua: &Lua, work: impl FnOnce(&mut Document) -> Result<T>) -> mlua::Result<T> {
+        let outcome = work(&mut self.borrow_mut());
+        self.borrow_mut().take_warnings().iter().for_each(|warning| Session::host(lua).warn(warning));
+        outcome.or_raise()
+    }
+}
+
+impl Deref for LuaDocument {
+    type Target = RefCell<Document>;
+
+    fn deref(&self) -> &RefCell<Document> {
+        &self.0
+    }
+}
+
+impl UserData for LuaDocument {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_field_method_get("time", |_, doc| Ok(doc.borrow().time()));
+        fields.add_field_method_set("time", |_, doc, time: f64| {
+            Value::from(time).read_as("time").map(|time| doc.borrow_mut().set_time(time)).or_raise()
+        });
+        fields.add_field_method_get("up", |_, doc| Ok(doc.borrow().up().name()));
+        fields.add_field_method_set("up", |_, doc, axis: String| {
+            Value::from(&*axis).read_as("up").and_then(|axis| doc.borrow_mut().set_up(axis)).or_raise()
+        });
+    }
+
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_method("add", |_, doc, (type_name, properties): (String, Option<Table>)| {
+            let properties = named(properties, doc)?;
+            let added = doc
+                .borrow_mut()
+                .add(&type_name, properties.iter().map(|(name, value)| (name.as_str(), value.clone())));
+            Ok(LuaNode::new(doc, added.or_raise()?))
+        });
+        methods.add_method("node", |_, doc, name: String| {
+            Ok(LuaNode::new(doc, doc.borrow().find(&name).or_raise()?))
+        });
+        methods.add_method("nodes", |_, doc, ()| {
+            Ok(Vec::from_iter(doc.borrow().node_ids().into_iter().map(|id| LuaNode::new(doc, id))))
+        });
+        methods.add_method("remove", |_, doc, node: UserDataRef<LuaNode>| {
+            doc.borrow_mut().remove(node.link_in(doc)?.node).or_raise()
+        });
+        methods.add_method("undo", |_, doc, ()| Ok(doc.borrow_mut().undo()));
+        methods.add_method("redo", |_, doc, ()| Ok(doc.borrow_mut().redo()));
+        methods.add_method("save", |lua, doc, path: PathBuf| {
+            doc.evaluating(lua, |doc| {
+                // Under another name it could replace a mesh, and would not open again.
+                ensure!(
+                    k3d_core::files::extension(&path) == "ron",
+                    "cannot save {}: a document's name must end in .ron",
+                    path.display()
+                );
+                doc.save(&path)
+            })
+        });
+        methods.add_method("export", |lua, doc, path: PathBuf| {
+            doc.evaluating(lua, |doc| doc.export(&path))?
+                .iter()
+                .for_each(|warning| Session::host(lua).warn(warning));
+            Ok(())
+        });
+        methods.add_method("view", LuaView::new);
+    }
+}
