@@ -94,7 +94,7 @@ fn a_damaged_document_is_refused_with_its_line_and_cause() {
     );
     assert_mentions!(message(read(&nodes(&[twist("A", "B"), twist("B", "A")]))), "cycle: A -> B -> A");
     let deep = format!("(name: \"A\", type: \"X\", properties: (a: {}", "[".repeat(100_000));
-    assert_mentions!(message(read(&nodes(&[deep]))), "recursion limit");
+    assert_mentions!(message(read(&nodes(&[deep]))), "line 1", "values nest too deeply");
 }
 
 #[test]

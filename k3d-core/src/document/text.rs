@@ -157,7 +157,10 @@ fn parse(text: &str) -> Result<SavedDocument<&RawValue>> {
         );
     }
     saved.map_err(|error| {
-        anyhow!("line {}, column {}: {}", error.span.end.line, error.span.end.col, error.code)
+        // RON's own words for this are advice to programmers.
+        let is_too_deep = error.code == ron::Error::ExceededRecursionLimit;
+        let cause = if is_too_deep { "values nest too deeply".into() } else { error.code.to_string() };
+        anyhow!("line {}, column {}: {cause}", error.span.end.line, error.span.end.col)
     })
 }
 
