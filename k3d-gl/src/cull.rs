@@ -9,7 +9,7 @@ use std::ops::Range;
 use k3d_core::cache::Key;
 use k3d_core::data::{Reuse, Shared};
 use k3d_core::geometry::{self, ClusterBounds, MortonOrder, Overlap};
-use k3d_core::paint::{Backs, Frame, Recorded, Run, Shape};
+use k3d_core::paint::{Backs, Frame, Phase, Recorded, Shape};
 use k3d_core::prelude::*;
 use rayon::prelude::*;
 
@@ -68,11 +68,12 @@ pub struct Item<'a> {
 }
 
 impl<'a> Item<'a> {
-    /// Only a draw that `may_regroup` is clustered.
-    pub fn new(recorded: &'a Recorded, may_regroup: bool, cache: &Cache) -> Self {
+    /// Only an opaque draw is clustered, as any other must keep its order.
+    pub fn new(recorded: &'a Recorded, cache: &Cache) -> Self {
         let draw = &recorded.draw;
-        let is_clustered =
-            may_regroup && draw.overhang.is_finite() && draw.primitive_count() >= LEAST_CLUSTERED;
+        let is_clustered = draw.phase == Phase::Opaque
+            && draw.overhang.is_finite()
+            && draw.primitive_count() >= LEAST_CLUSTERED;
         let is_sorted = is_clustered || (is_on_face_points(recorded) && !is_instanced(recorded));
         let vertex_order = is_sorted.then(|| vertex_order(recorded, cache));
         let clusters = vertex_order.as_ref().filter(|_| is_clustered).map(|order| {
@@ -98,19 +99,7 @@ impl<'a> Item<'a> {
     /// The calls to make at once, and the clusters that may turn out to be hidden.
     pub fn plan(&self, frame: &Frame) -> (Vec<Call>, Vec<Candidate>) {
         let (draw, runs) = (&self.recorded.draw, self.recorded.runs.iter().enumerate());
-        let Some((_, bounds)) = &self.clusters else {
-            let (step, primitives) =
-                (if is_instanced(self.recorded) { usize::MAX } else { 1 }, 0..draw.primitive_count());
-            let calls = runs.flat_map(|(run, Run { range, .. })| {
-                range.clone().step_by(step).map(move |first| (run, first..first + step.min(range.len())))
-            });
-            return (
-                calls
-                    .map(|(run, instances)| Call { run, instances, primitives: primitives.clone() })
-                    .collect(),
-                Vec::new(),
-            );
-        };
+        let Some((_, bounds)) = &self.clusters else { return (self.whole_calls(), Vec::new()) };
         let (camera, frustum) = (frame.viewpoint.camera(), frame.viewpoint.frustum(frame.region, draw.size));
         let skips_backs = frame.culling && draw.backs == Backs::Hidden && draw.shader.displace.is_none();
         let (mut first, mut later) = (Vec::new(), Vec::new());
@@ -178,6 +167,21 @@ impl<'a> Item<'a> {
         self.clusters
             .as_ref()
             .map_or(0..0, |(clusters, _)| clusters.offsets().range(candidate.cluster as usize))
+    }
+
+    /// Every primitive, in one call per run if the draw is instanced, and otherwise one per placement.
+    fn whole_calls(&self) -> Vec<Call> {
+        let mut calls = Vec::new();
+        for (run, at) in self.recorded.runs.iter().enumerate() {
+            let call =
+                |instances| Call { run, instances, primitives: 0..self.recorded.draw.primitive_count() };
+            if is_instanced(self.recorded) {
+                calls.push(call(at.range.clone()));
+            } else {
+                calls.extend(at.range.clone().map(|place| call(place..place + 1)));
+            }
+        }
+        calls
     }
 
     /// Joins neighbours into one call.

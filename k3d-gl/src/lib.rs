@@ -24,4 +24,5 @@ mod view;
 
 pub use device::Window;
 pub use gpu::{Gpu, GpuStats};
+pub use picture::check_picture_name;
 pub use view::View;

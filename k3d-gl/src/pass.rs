@@ -60,13 +60,12 @@ impl<'a> Pass<'a> {
         purpose: Purpose,
         cache: &Cache,
     ) -> Result<Drawn<'a>> {
-        let item = |recorded: &'a Recorded| Item::new(recorded, recorded.draw.phase == Phase::Opaque, cache);
         let mut pass = Self {
             gpu,
             target,
             frame,
             purpose,
-            items: list.draws.iter().map(item).collect(),
+            items: list.draws.iter().map(|recorded| Item::new(recorded, cache)).collect(),
             depth_range: list.depth_range(&frame.viewpoint),
             has_lines: list.draws.iter().any(|recorded| recorded.draw.shape == Shape::Lines),
             calls: Vec::new(),

@@ -31,7 +31,6 @@ pub struct Features {
     picking: bool,
     instanced: bool,
     lit: bool,
-
     selected: bool,
     vertex_color: bool,
     instance_color: bool,
@@ -45,15 +44,13 @@ pub struct Features {
 impl Features {
     pub fn of(recorded: &Recorded, style: RunStyle, picking: bool) -> Self {
         let draw = &recorded.draw;
-        let lit = draw.normals.is_some() && !picking;
         // A pick needs colours only if the shader may discard by them.
         let needs_color = !picking || draw.shader.shade.is_some();
         Self {
             shape: draw.shape,
             picking,
             instanced: is_instanced(recorded),
-            lit,
-
+            lit: draw.normals.is_some() && !picking,
             selected: style.selected && !picking,
             vertex_color: draw.colors.is_some() && needs_color,
             instance_color: draw.takes_instance_color && style.colored && needs_color,

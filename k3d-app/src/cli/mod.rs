@@ -123,6 +123,7 @@ fn run(arguments: Arguments) -> Result<String> {
     };
     match command {
         Command::Render { input, output, view } => {
+            k3d_gl::check_picture_name(&output)?;
             let (mut doc, mut view) = view.open(&input)?;
             view.render(doc.scene()?)?;
             input.name_errors(view::check_painters(&doc, &view))?;

@@ -157,7 +157,11 @@ impl Document {
 
     /// Every node, in the order they were added.
     pub fn node_ids(&self) -> Vec<NodeId> {
-        let mut ids = Vec::from_iter(self.nodes.keys());
+        self.in_order(self.nodes.keys())
+    }
+
+    fn in_order(&self, ids: impl Iterator<Item = NodeId>) -> Vec<NodeId> {
+        let mut ids = Vec::from_iter(ids);
         ids.sort_by_cached_key(|&id| self.nodes[id].order);
         ids
     }

@@ -76,7 +76,7 @@ impl Document {
 
     /// The nodes whose main output is of one type, in document order.
     pub fn nodes_giving(&self, output: Type) -> Vec<NodeId> {
-        self.node_ids().into_iter().filter(|&id| self.gives(id, output)).collect()
+        self.in_order(self.nodes.keys().filter(|&id| self.gives(id, output)))
     }
 
     pub(super) fn mark_unstaged(&mut self, id: NodeId) {

@@ -13,14 +13,12 @@ use crate::mesh::Faces;
 /// Being closed is not enough: a point dragged through the far side turns part of a shell inside out.
 pub fn is_solid(points: &[DVec3], triangles: &[u32]) -> bool {
     let faces = Faces::from(Ragged::new(Offsets::uniform(triangles.len() / 3, 3), triangles.to_vec()));
-    Edges::of(&faces, points.len()).are_closed(&faces)
-        && shells_face_out(points, &faces)
-        && !self_intersects(points, &faces)
+    let edges = Edges::of(&faces, points.len());
+    edges.are_closed(&faces) && shells_face_out(points, &faces, &edges) && !self_intersects(points, &faces)
 }
 
-fn shells_face_out(points: &[DVec3], faces: &Faces) -> bool {
+fn shells_face_out(points: &[DVec3], faces: &Faces, edges: &Edges) -> bool {
     // Joined by edges, since shells that only share a point can face different ways.
-    let edges = Edges::of(faces, points.len());
     let mut shells = UnionFind::new(edges.len());
     let sides = edges.of_corners().as_chunks::<3>().0;
     for &[a, b, c] in sides {

@@ -177,7 +177,6 @@ impl Batch {
             let Some(Chunk { placements, is_uniform }) = self.chunks.get_mut(index) else { continue };
             *is_uniform =
                 placements.iter().all(|placement| RunStyle::of(placement) == RunStyle::of(&placements[0]));
-
             self.stretch = placements.iter().map(Placement::stretch).fold(self.stretch, f64::max);
             self.tree.refit(
                 index,
