@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 use std::fs;
+use std::hash::BuildHasher;
 use std::io::{BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
+use rustc_hash::FxBuildHasher;
 
 /// `bytes` as text: UTF-8, or what a byte order mark says. Other bytes become U+FFFD.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -25,6 +28,44 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         Ok(fs::read(path)?)
     };
     attempt().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Tells whether a file is still as it was when it was read.
+#[derive(Debug)]
+pub(crate) struct Stamp {
+    pub path: PathBuf,
+    time_and_size: Option<(SystemTime, u64)>,
+    /// A second write in the same tick of the file system's clock shows only in the contents.
+    digest: Option<u64>,
+}
+
+impl Stamp {
+    /// Reads a file. One that is missing gets a stamp too, so that its arrival is noticed.
+    pub fn read(path: &Path) -> (Self, Result<Vec<u8>>) {
+        let mut stamp = Self { path: path.into(), time_and_size: time_and_size(path), digest: None };
+        let (is_young, bytes) = (stamp.is_young(), read(path));
+        stamp.digest = bytes.as_ref().ok().filter(|_| is_young).map(|bytes| FxBuildHasher.hash_one(bytes));
+        (stamp, bytes)
+    }
+
+    pub fn is_current(&mut self) -> bool {
+        let (digest, is_young) = (self.digest, self.is_young());
+        let has_contents = |digest| read(&self.path).is_ok_and(|now| FxBuildHasher.hash_one(now) == digest);
+        let is_current = time_and_size(&self.path) == self.time_and_size && digest.is_none_or(has_contents);
+        self.digest = digest.filter(|_| is_young);
+        is_current
+    }
+
+    /// Whether it could still be written again, whole, within that tick.
+    fn is_young(&self) -> bool {
+        const LONGEST_TICK: Duration = Duration::from_secs(2);
+        self.time_and_size
+            .is_some_and(|(time, size)| size < 1 << 20 && time.elapsed().is_ok_and(|age| age < LONGEST_TICK))
+    }
+}
+
+fn time_and_size(path: &Path) -> Option<(SystemTime, u64)> {
+    fs::metadata(path).and_then(|found| Ok((found.modified()?, found.len()))).ok()
 }
 
 /// The number, from 1, of the line of `text` that holds the byte at `offset`.

@@ -33,6 +33,12 @@ impl Default for ViewSettings {
 }
 
 impl ViewSettings {
+    /// Looks through `camera`. The background is the one `asked` for, or else the camera's, or the usual.
+    pub fn look_through(&mut self, camera: Camera, asked: Option<Color>) {
+        (self.camera, self.background) =
+            (camera, asked.or(camera.background).unwrap_or(Self::default().background));
+    }
+
     /// Moves the camera, without turning it, until `scene` fills the picture.
     pub fn frame_all(&mut self, scene: &Scene) {
         self.camera = self.camera.framing(scene, f64::from(self.size.x) / f64::from(self.size.y));

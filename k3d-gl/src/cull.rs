@@ -72,6 +72,7 @@ impl<'a> Item<'a> {
     pub fn new(recorded: &'a Recorded, cache: &Cache) -> Self {
         let draw = &recorded.draw;
         let is_clustered = draw.phase == Phase::Opaque
+            && draw.has_depth
             && draw.overhang.is_finite()
             && draw.primitive_count() >= LEAST_CLUSTERED;
         let is_sorted = is_clustered || (is_on_face_points(recorded) && !is_instanced(recorded));
@@ -157,10 +158,14 @@ impl<'a> Item<'a> {
         self.calls(candidates.into_par_iter().with_min_len(512).filter(may_show).collect())
     }
 
-    /// Clusters bound the draw's own positions, so only a shader can take it farther.
+    /// Clusters bound the draw's own positions, so only a shader or a thickness can take it farther.
     fn reach(&self, bounds: &Bounds) -> Bounds {
         let draw = &self.recorded.draw;
-        bounds.grown(if draw.shader.displace.is_some() { draw.overhang } else { 0.0 })
+        bounds.grown(if draw.shader.displace.is_some() || draw.thickness.is_some() {
+            draw.overhang
+        } else {
+            0.0
+        })
     }
 
     fn primitives(&self, candidate: &Candidate) -> Range<usize> {

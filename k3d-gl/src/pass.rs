@@ -67,7 +67,10 @@ impl<'a> Pass<'a> {
             purpose,
             items: list.draws.iter().map(|recorded| Item::new(recorded, cache)).collect(),
             depth_range: list.depth_range(&frame.viewpoint),
-            has_lines: list.draws.iter().any(|recorded| recorded.draw.shape == Shape::Lines),
+            has_lines: list
+                .draws
+                .iter()
+                .any(|Recorded { draw, .. }| draw.shape == Shape::Lines && draw.thickness.is_none()),
             calls: Vec::new(),
             errors: list.errors.clone(),
             unflushed: 0,
@@ -214,8 +217,9 @@ impl<'a> Pass<'a> {
 
             for pipeline in self.pipelines(recorded, run) {
                 device.set_pipeline(pipeline);
+                self.set_depth_uniforms(&uniforms, &recorded.draw, pipeline);
                 for call in calls {
-                    self.calls.push((index, call.clone()));
+                    self.calls.extend((!pipeline.depth_only).then(|| (index, call.clone())));
                     if self.is_pick() {
                         uniforms.integer("k3d_call", self.calls.len() as i32);
                         uniforms.integer("k3d_first_primitive", call.primitives.start as i32);
@@ -253,11 +257,23 @@ impl<'a> Pass<'a> {
         uniforms.floats("k3d_color", &draw.color.to_array());
         uniforms.floats("k3d_highlight", &Color::HIGHLIGHT.to_array());
         uniforms.floats("k3d_size", &[draw.size as f32]);
-        // Triangles already yield enough to a thin line.
-        uniforms.floats(
-            "k3d_lift",
-            &[if draw.shape == Shape::Lines { draw.size - 0.75 } else { draw.size }.max(0.25) as f32],
-        );
+    }
+
+    fn set_depth_uniforms(&self, uniforms: &Uniforms, draw: &Draw, pipeline: Pipeline) {
+        // Well above rounding, and well below what an eye would see, in pixels.
+        const SAME_DEPTH: f64 = 0.02;
+        let lift = match draw.shape {
+            _ if draw.has_area() && pipeline.depth_only => -SAME_DEPTH,
+            _ if draw.has_area() => SAME_DEPTH,
+            // Triangles already yield enough to a thin line.
+            Shape::Lines => (draw.size - 0.75).max(0.25),
+            _ => draw.size.max(0.25),
+        };
+        uniforms.floats("k3d_lift", &[lift as f32]);
+        uniforms.floats("k3d_rise", &[f32::from(!pipeline.depth_only)]);
+        uniforms.floats("k3d_least_alpha", &[if pipeline.depth_only { 0.998 } else { 0.002 }]);
+        let is_smooth = self.target.samples > 1 && draw.phase != Phase::Opaque;
+        uniforms.floats("k3d_feather", &[f32::from(is_smooth)]);
     }
 
     fn set_placement(&self, uniforms: &Uniforms, placement: &Placement, origin: DVec3) {
@@ -273,6 +289,9 @@ impl<'a> Pass<'a> {
     }
 
     /// The state for a run. Something transparent takes two: its backs, then its fronts.
+    ///
+    /// So does something ordered. It leaves its depth first, a little farther back than it is. All that is as
+    /// near then passes the test, and among those the last wins, with no fight.
     fn pipelines(&self, recorded: &Recorded, run: &Run) -> impl Iterator<Item = Pipeline> + use<> {
         let (draw, phase, is_pick) = (&recorded.draw, self.phase(recorded, run), self.is_pick());
         let is_surface = draw.shape == Shape::Triangles;
@@ -283,7 +302,7 @@ impl<'a> Pass<'a> {
         let hides_backs = draw.backs == Backs::Hidden || (draw.backs == Backs::Enclosed && is_whole);
         let may_fade = !is_surface && draw.shader.tint.is_some();
         let pipeline = Pipeline {
-            tests_depth: phase != Phase::Overlay,
+            tests_depth: phase != Phase::Overlay && draw.has_depth,
             writes_depth: (phase <= Phase::Ordered && !may_fade) || is_pick,
             blend: match phase {
                 _ if is_pick => Blend::Replace,
@@ -293,12 +312,23 @@ impl<'a> Pass<'a> {
             },
             culled_side: (is_surface && hides_backs).then_some(false),
             mirrored: run.style.mirrored,
-            yields_to_lines: is_surface && self.has_lines,
+            // What a slope gains over a line's half width, so that lines on triangles always win.
+            yield_pixels: if is_surface && self.has_lines { 0.75 } else { 0.0 },
+            depth_only: false,
         };
         let has_two = phase == Phase::Transparent && is_surface && !hides_backs && !is_pick;
         let side = |side| Pipeline { culled_side: Some(side), ..pipeline };
-        if has_two { [Some(side(true)), Some(side(false))] } else { [Some(pipeline), None] }
-            .into_iter()
-            .flatten()
+        let (first, second) = if has_two {
+            (side(true), Some(side(false)))
+        } else if phase == Phase::Ordered && draw.has_area() && draw.has_depth {
+            let yield_pixels = pipeline.yield_pixels + 0.1;
+            (
+                Pipeline { depth_only: true, writes_depth: true, yield_pixels, ..pipeline },
+                Some(Pipeline { writes_depth: false, ..pipeline }),
+            )
+        } else {
+            (pipeline, None)
+        };
+        std::iter::once(first).chain(second)
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use k3d_core::paint::{Recorded, RunStyle, Shader, Shape};
+use k3d_core::paint::{Body, Phase, Recorded, RunStyle, Shader, Shape};
 use k3d_core::{Error, Result, ensure};
 use rustc_hash::FxHashMap;
 
@@ -13,6 +13,9 @@ use crate::occlusion::TILE;
 
 /// The location of a draw's first own attribute. Those below are the template's.
 pub const FIRST_INPUT_LOCATION: u32 = 8;
+
+/// The last location, which a draw with a thickness gives up for it.
+pub const WIDTH_LOCATION: u32 = 15;
 
 /// Shader text that changes every frame must not grow memory.
 const MOST_PROGRAMS: usize = 128;
@@ -36,6 +39,8 @@ pub struct Features {
     instance_color: bool,
     round: bool,
     wide: bool,
+    body: Option<Body>,
+    ordered: bool,
     shader: Shader,
     /// Each input's name and type, and whether it is per vertex.
     inputs: Vec<(Arc<str>, &'static str, bool)>,
@@ -45,17 +50,20 @@ impl Features {
     pub fn of(recorded: &Recorded, style: RunStyle, picking: bool) -> Self {
         let draw = &recorded.draw;
         // A pick needs colours only if the shader may discard by them.
-        let needs_color = !picking || draw.shader.shade.is_some();
+        let needs_color = !picking || draw.shader.runs_per_pixel();
+        let body = draw.thickness.as_ref().map(|thickness| thickness.body);
         Self {
             shape: draw.shape,
             picking,
             instanced: is_instanced(recorded),
-            lit: draw.normals.is_some() && !picking,
+            lit: draw.normals.is_some() && !picking && body != Some(Body::Flat),
             selected: style.selected && !picking,
             vertex_color: draw.colors.is_some() && needs_color,
             instance_color: draw.takes_instance_color && style.colored && needs_color,
-            round: draw.shape == Shape::Points && draw.round && draw.size > 2.0,
+            round: draw.shape == Shape::Points && draw.round && draw.size > 2.0 && body.is_none(),
             wide: draw.shape == Shape::Lines && draw.size != 1.0,
+            body,
+            ordered: draw.phase == Phase::Ordered,
             shader: draw.shader.clone(),
             inputs: Vec::from_iter(
                 draw.inputs
@@ -68,9 +76,10 @@ impl Features {
     fn sources(&self) -> Result<Sources> {
         let (attributes, uniforms): (Vec<_>, Vec<_>) =
             self.inputs.iter().partition(|(_, _, per_vertex)| *per_vertex);
+        let room = 8 - usize::from(self.body.is_some());
         ensure!(
-            attributes.len() <= 8 && uniforms.len() <= 64,
-            "a draw may have 8 attributes and 64 uniforms of its own"
+            attributes.len() <= room && uniforms.len() <= 64,
+            "this draw may have {room} attributes and 64 uniforms of its own"
         );
         let varying_color = self.vertex_color || self.instance_color || self.shader.tint.is_some();
         let switches = [
@@ -85,9 +94,14 @@ impl Features {
             ("INSTANCE_COLOR", self.instance_color),
             ("ROUND", self.round),
             ("DISPLACED", self.shader.displace.is_some()),
+            ("FRAGMENT", self.shader.fragment.is_some()),
+            ("ORDERED", self.ordered),
+            ("THICK", self.body.is_some()),
+            ("FLAT", self.body == Some(Body::Flat)),
+            ("SOLID", self.body == Some(Body::Solid)),
         ];
         // Each varying costs per triangle, so there are only those that are read.
-        let passed = if self.shader.shade.is_some() { &attributes[..] } else { &[] };
+        let passed = if self.shader.runs_per_pixel() { &attributes[..] } else { &[] };
         let built_in = [
             ("k3d_shade", "vec4", varying_color),
             ("k3d_facing", "vec3", self.lit),
@@ -103,9 +117,10 @@ impl Features {
         }
 
         let mut header = String::from("#version 330 core\n");
-        header
-            .extend(switches.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| format!("#define {name}\n")));
-        let mut define = |name: &str, body: String| header += &format!("#define {name} {body}\n");
+        header.extend(
+            switches.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| format!("#define K3D_{name}\n")),
+        );
+        let mut define = |name: &str, body: String| header += &format!("#define K3D_{name} {body}\n");
         define("VARYINGS", varyings.iter().map(|(name, glsl)| format!("{glsl} {name}; ")).collect());
         define(
             "COPY_VARYINGS(end)",
@@ -116,8 +131,12 @@ impl Features {
             passed.iter().map(|(name, ..)| format!("k3d_out.{name} = {name}; ")).collect(),
         );
         define(
+            "DECLARE_ATTRIBUTES",
+            passed.iter().map(|(name, glsl, _)| format!("{glsl} {name}; ")).collect(),
+        );
+        define(
             "READ_ATTRIBUTES",
-            passed.iter().map(|(name, glsl, _)| format!("{glsl} {name} = k3d_in.{name}; ")).collect(),
+            passed.iter().map(|(name, ..)| format!("{name} = k3d_in.{name}; ")).collect(),
         );
         header.extend(uniforms.iter().map(|(name, glsl, _)| format!("uniform {glsl} {name};\n")));
         let located = attributes.iter().zip(FIRST_INPUT_LOCATION..);
@@ -125,13 +144,20 @@ impl Features {
             .map(|((name, glsl, _), at)| format!("layout(location = {at}) in {glsl} {name};\n"))
             .collect();
 
-        let Shader { displace, tint, shade } = &self.shader;
+        header += include_str!("shaders/camera.glsl");
+
+        let Shader { displace, tint, shade, fragment } = &self.shader;
+        let geometry = match self.body {
+            Some(_) => Some(include_str!("shaders/thick.geom")),
+            None => self.wide.then_some(include_str!("shaders/wide_line.geom")),
+        };
         Ok(Sources {
             vertex: header.clone()
                 + &declarations
                 + &fill(include_str!("shaders/draw.vert"), &[("DISPLACE", displace), ("TINT", tint)]),
-            geometry: self.wide.then(|| header.clone() + include_str!("shaders/wide_line.geom")),
-            fragment: header.clone() + &fill(include_str!("shaders/draw.frag"), &[("SHADE", shade)]),
+            geometry: geometry.map(|body| header.clone() + body),
+            fragment: header.clone()
+                + &fill(include_str!("shaders/draw.frag"), &[("SHADE", shade), ("FRAGMENT", fragment)]),
         })
     }
 }

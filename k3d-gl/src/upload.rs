@@ -13,7 +13,7 @@ use k3d_core::scene::Placement;
 use crate::Gpu;
 use crate::cull::Item;
 use crate::device::{Buffer, Stream, Texture, Uniforms};
-use crate::program::FIRST_INPUT_LOCATION;
+use crate::program::{FIRST_INPUT_LOCATION, WIDTH_LOCATION};
 
 /// `value` as two `f32` parts, whose sum keeps nearly all of its digits.
 pub fn high_and_low(value: DVec3) -> [Vec3; 2] {
@@ -50,11 +50,14 @@ impl Gpu {
         let (draw, order, indices) = (&item.recorded.draw, item.vertex_order.as_ref(), self.indices(item)?);
         self.device().reset_streams(indices.as_ref());
         self.stream::<Vec3>(0, &self.positions(item.recorded, order)?);
-        if let Some(normals) = draw.normals.as_ref().filter(|_| !is_pick) {
+        if let Some(normals) = draw.normals.as_ref().filter(|_| !is_pick || draw.thickness.is_some()) {
             self.attribute(1, normals, order)?;
         }
         if let Some(colors) = &draw.colors {
             self.attribute(2, colors, order)?;
+        }
+        if let Some(thickness) = &draw.thickness {
+            self.attribute(WIDTH_LOCATION, &thickness.widths, order)?;
         }
         let (mut locations, mut units) = (FIRST_INPUT_LOCATION.., 0..);
         let mut location = || locations.next().unwrap_or_default();

@@ -4,6 +4,7 @@ mod edge;
 mod face;
 mod multi;
 mod point;
+mod poly;
 
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ pub use edge::EdgePainter;
 pub use face::{FacePainter, Smooth};
 pub use multi::MultiPainter;
 pub use point::{PointPainter, Show};
+pub use poly::PolyPainter;
 
 /// Adds the painters, and makes the default look draw instances that name none.
 pub fn register(registry: &mut Registry) {
@@ -32,7 +34,12 @@ pub fn add_default_look(doc: &mut Document) -> Result<NodeId> {
 }
 
 fn add_painters(registry: &mut Registry) {
-    registry.add::<FacePainter>().add::<EdgePainter>().add::<PointPainter>().add::<MultiPainter>();
+    registry
+        .add::<FacePainter>()
+        .add::<EdgePainter>()
+        .add::<PointPainter>()
+        .add::<MultiPainter>()
+        .add::<PolyPainter>();
 }
 
 fn default_look() -> Result<Painter> {

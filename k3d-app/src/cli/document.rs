@@ -1,9 +1,11 @@
 //! Opening the document that a command works on.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
 
 use k3d_core::node::Type;
-use k3d_core::{Document, ErrorContext, Result, Value, bail, files};
+use k3d_core::{Document, ErrorContext, Registry, Result, Value, bail, ensure, files, props};
 
 use super::{Input, parse, warn};
 
@@ -15,23 +17,56 @@ pub struct DocumentOptions {
     /// The document's time
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = parse::finite, allow_hyphen_values = true)]
     time: f64,
+    /// A poly script's INPUT texture; given again, its PARAM0, PARAM1 and so on
+    #[arg(long = "input", value_name = "IMAGE")]
+    images: Vec<PathBuf>,
+    /// How long one run of a script in a document may take [default: 8]
+    #[arg(long, value_name = "SECONDS", value_parser = parse::seconds)]
+    script_time: Option<Duration>,
+    /// How much memory it may use [default: 1024]
+    #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..))]
+    script_memory: Option<u32>,
 }
 
 impl DocumentOptions {
+    pub fn registry(&self) -> Arc<Registry> {
+        let mut registry = crate::registry();
+        let limits = &mut Arc::get_mut(&mut registry).expect("it is new").script_limits;
+        limits.time = self.script_time.unwrap_or(limits.time);
+        limits.memory = self.script_memory.map_or(limits.memory, |mebibytes| (mebibytes as usize) << 20);
+        registry
+    }
+
     pub fn open(&self, files: &[PathBuf]) -> Result<Document> {
-        let mut doc = crate::open(files)?;
+        let mut doc = crate::open_with(self.registry(), files)?;
         for id in doc.node_ids() {
             if let Err(unknown) = doc.registry().node_type(doc[id].type_name()) {
                 warn(format_args!("node `{}` does nothing: {unknown}", doc[id].name()));
             }
         }
         doc.set_time(self.time);
+        self.connect_images(&mut doc).context("--input")?;
         for assignment in &self.assignments {
             assignment
                 .apply(&mut doc)
                 .with_context(|| format!("--set {}.{}", assignment.node, assignment.property))?;
         }
         Ok(doc)
+    }
+
+    fn connect_images(&self, doc: &mut Document) -> Result<()> {
+        let readers = self.images.iter().map(|file| doc.add("ImageReader", props! { file: file.clone() }));
+        let [input, ref others @ ..] = readers.collect::<Result<Vec<_>>>()?[..] else { return Ok(()) };
+        let scripts =
+            Vec::from_iter(doc.node_ids().into_iter().filter(|&id| doc[id].type_name() == "LuaPoly"));
+        ensure!(!scripts.is_empty(), "there is no poly script to take the image");
+        for script in scripts {
+            doc.set(script, "input", input)?;
+            if !others.is_empty() {
+                doc.set(script, "images", Value::list(others.iter().copied()))?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -64,6 +99,7 @@ pub fn evaluate(doc: &mut Document) -> Result<()> {
 }
 
 pub fn warn_of_nodes(doc: &mut Document) {
+    doc.take_log().iter().for_each(|line| eprintln!("{line}"));
     doc.take_warnings().iter().for_each(warn);
 }
 
@@ -83,7 +119,7 @@ impl Assignment {
 
     fn apply(&self, doc: &mut Document) -> Result<()> {
         let id = doc.find(&self.node)?;
-        let wanted = doc.registry().node_type(doc[id].type_name())?.property(&self.property)?.1.r#type;
+        let wanted = doc.property(id, &self.property)?.r#type;
         doc.set(id, &self.property, read_value(&self.value, wanted, doc)?)
     }
 }
@@ -92,11 +128,13 @@ impl Assignment {
 fn read_value(text: &str, wanted: Type, doc: &Document) -> Result<Value> {
     let is_textual = matches!(wanted, Type::Text | Type::Path);
     match (Value::parse(text, doc), wanted) {
-        (Ok(Value::Text(name)), Type::Mesh | Type::Painter | Type::Instance | Type::Camera) => {
+        (Ok(Value::Text(name)), Type::Mesh | Type::Painter | Type::Instance | Type::Camera | Type::Image) => {
             Ok(doc.find(&name)?.into())
         }
         (Ok(value), _) if !is_textual || matches!(value, Value::Text(_) | Value::Link(_)) => Ok(value),
-        (_, Type::Mesh | Type::Painter | Type::Instance | Type::Camera) => Ok(doc.find(text)?.into()),
+        (_, Type::Mesh | Type::Painter | Type::Instance | Type::Camera | Type::Image) => {
+            Ok(doc.find(text)?.into())
+        }
         (Err(error), _) if !is_textual && text.starts_with(['[', '{', '(']) => Err(error),
         _ => match wanted.item().filter(|_| !text.starts_with('#')) {
             Some(item) => Ok(Value::list(

@@ -25,7 +25,7 @@ use view::ViewOptions;
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
-    /// A document (.ron), mesh files, or both
+    /// A document (.ron), mesh files, poly scripts (.lua), or all of them
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -95,7 +95,7 @@ enum Command {
 
 #[derive(clap::Args)]
 struct Input {
-    /// A document (.ron) or a mesh file
+    /// A document (.ron), a mesh file or a poly script (.lua)
     file: PathBuf,
     #[command(flatten)]
     options: DocumentOptions,

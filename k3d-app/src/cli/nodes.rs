@@ -1,6 +1,8 @@
 //! `k3d nodes`: the manual, straight from the declarations.
 
-use k3d_core::node::{NodeType, PropertyInfo, Type, Unit};
+use std::sync::Arc;
+
+use k3d_core::node::{NodeType, PropertyInfo, Unit};
 use k3d_core::{Registry, Result, Value};
 use serde_json::json;
 
@@ -24,8 +26,8 @@ fn unit_name(unit: Unit) -> &'static str {
     }
 }
 
-fn choices(property: &PropertyInfo) -> Option<&[&str]> {
-    if let Type::Choice(names) = property.r#type { Some(names) } else { None }
+fn choices(property: &PropertyInfo) -> Option<&[Arc<str>]> {
+    Some(&property.choices[..]).filter(|names| !names.is_empty())
 }
 
 fn as_json(node: &NodeType) -> serde_json::Value {

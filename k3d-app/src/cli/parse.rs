@@ -1,6 +1,7 @@
 //! The small languages of option values.
 
 use std::str::FromStr;
+use std::time::Duration;
 
 use k3d_core::glam::{DVec3, IVec2, UVec2};
 use k3d_core::node::Property;
@@ -21,6 +22,11 @@ pub fn finite(text: &str) -> Parsed<f64> {
         .ok()
         .filter(|number: &f64| number.is_finite())
         .ok_or_else(|| "expected a finite number".into())
+}
+
+pub fn seconds(text: &str) -> Parsed<Duration> {
+    let seconds = Duration::try_from_secs_f64(finite(text)?).ok();
+    seconds.filter(|seconds| !seconds.is_zero()).ok_or_else(|| "expected more than 0".into())
 }
 
 pub fn vector(text: &str) -> Parsed<DVec3> {

@@ -22,7 +22,7 @@ struct Program {
 
 impl k3d_lua::Host for Program {
     fn new_document(&self) -> Document {
-        Document::new(crate::registry())
+        Document::new(self.options.registry())
     }
 
     fn open(&self, path: &Path) -> Result<Document> {
@@ -36,5 +36,9 @@ impl k3d_lua::Host for Program {
 
     fn warn(&self, message: &str) {
         super::warn(message);
+    }
+
+    fn log(&self, line: &str) {
+        eprintln!("{line}");
     }
 }

@@ -50,6 +50,7 @@ impl ViewOptions {
     pub(super) fn open(&self, input: &Input) -> Result<(Document, View)> {
         let load = || {
             let mut doc = input.open()?;
+            doc.set_picture_size(self.size);
             self.replace_painters(&mut doc).context("--painter")?;
             let camera =
                 input.name_errors(document::evaluate(&mut doc).and_then(|()| self.camera(&mut doc)))?;
@@ -62,9 +63,10 @@ impl ViewOptions {
         });
         let (doc, camera) = loaded?;
         let usual = ViewSettings::default();
-        let (samples, background) =
-            (self.samples.unwrap_or(usual.samples), self.background.unwrap_or(usual.background));
-        Ok((doc, View::new(&gpu?, ViewSettings { camera, size: self.size, samples, background, ..usual })))
+        let mut settings =
+            ViewSettings { size: self.size, samples: self.samples.unwrap_or(usual.samples), ..usual };
+        settings.look_through(camera, self.background);
+        Ok((doc, View::new(&gpu?, settings)))
     }
 
     fn camera(&self, doc: &mut Document) -> Result<Camera> {

@@ -1,5 +1,6 @@
 //! The window. It draws only when something changed.
 
+mod clock;
 mod navigation;
 mod viewport;
 
@@ -12,15 +13,20 @@ use k3d_core::{Document, ErrorContext, Result, bail, props};
 use k3d_gl::Window;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
-use winit::event::{StartCause, WindowEvent};
+use winit::event::{ElementState, KeyEvent, StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::WindowId;
 
 use crate::cli::{warn, warn_of_nodes};
+use clock::Clock;
 use viewport::Viewport;
 
 /// The view counts as moving until it has been still this long.
 const REST: Duration = Duration::from_millis(200);
+
+/// How often files are looked at. Unlike events, that also works for a save by rename, and over a network.
+const FILE_CHECK: Duration = Duration::from_millis(200);
 
 /// Shows `files` until the window is closed.
 pub fn run(files: &[PathBuf], open: impl FnOnce(&[PathBuf]) -> Result<Document>) -> Result<()> {
@@ -30,10 +36,10 @@ pub fn run(files: &[PathBuf], open: impl FnOnce(&[PathBuf]) -> Result<Document>)
         doc.add("MeshInstance", props! { name: "Cube", input_mesh: cube })?;
     }
     let is_blank = doc.scene()?.batches().next().is_none();
-    warn_of_nodes(&mut doc);
-    match &doc.scene_errors()[..] {
-        [error, ..] if is_blank => bail!("{error}"),
-        errors => errors.iter().for_each(warn),
+    // A script is often opened to be mended, and comes back when it is saved.
+    let is_script = files.iter().any(|file| k3d_core::files::extension(file) == "lua");
+    if let Some(error) = doc.scene_errors().first().filter(|_| is_blank && !is_script) {
+        bail!("{error}");
     }
 
     let event_loop = EventLoop::new().context(
@@ -44,7 +50,15 @@ pub fn run(files: &[PathBuf], open: impl FnOnce(&[PathBuf]) -> Result<Document>)
         .first()
         .and_then(|file| file.file_name())
         .map_or_else(|| "Untitled".into(), |name| name.to_string_lossy().into());
-    let mut desktop = Desktop { doc, name, open: None, outcome: Ok(()) };
+    let mut desktop = Desktop {
+        clock: Clock::new(doc.time()),
+        doc,
+        name,
+        faults: Vec::new(),
+        last_input: Instant::now(),
+        open: None,
+        outcome: Ok(()),
+    };
     event_loop.run_app(&mut desktop)?;
     desktop.outcome
 }
@@ -52,6 +66,10 @@ pub fn run(files: &[PathBuf], open: impl FnOnce(&[PathBuf]) -> Result<Document>)
 struct Desktop {
     doc: Document,
     name: String,
+    clock: Clock,
+    /// What failed in the last frame, so that each failure is reported once.
+    faults: Vec<String>,
+    last_input: Instant,
     open: Option<Open>,
     outcome: Result<()>,
 }
@@ -79,30 +97,55 @@ impl Desktop {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::Resized(_) => window.winit().request_redraw(),
-            WindowEvent::RedrawRequested => {
-                let size = window.winit().inner_size();
-                if size.width == 0 || size.height == 0 {
-                    return Ok(());
-                }
-                viewport.view.settings.size = uvec2(size.width, size.height);
-                let known = viewport.view.errors().to_vec();
-                viewport.render()?;
-                window.present(&viewport.view)?;
-                window.winit().set_title(&format!("{} - k3d - {}", self.name, viewport.status(&self.doc)));
-                let new_errors = viewport.view.errors().iter().filter(|error| !known.contains(error));
-                new_errors.for_each(|error| warn(error.describe(&self.doc)));
-                event_loop.set_control_flow(if viewport.view.settings.interactive {
-                    ControlFlow::WaitUntil(Instant::now() + REST)
-                } else {
-                    ControlFlow::Wait
-                });
+            WindowEvent::RedrawRequested => self.redraw()?,
+            WindowEvent::KeyboardInput {
+                event:
+                    KeyEvent {
+                        physical_key: PhysicalKey::Code(KeyCode::Space),
+                        state: ElementState::Pressed,
+                        repeat: false,
+                        ..
+                    },
+                ..
+            } => {
+                self.clock.toggle();
+                window.winit().request_redraw();
             }
             _ if viewport.handle(&event)? => {
-                viewport.view.settings.interactive = true;
+                (viewport.view.settings.interactive, self.last_input) = (true, Instant::now());
                 window.winit().request_redraw();
             }
             _ => {}
         }
+        Ok(())
+    }
+
+    fn redraw(&mut self) -> Result<()> {
+        let Some(Open { viewport, window }) = &mut self.open else { return Ok(()) };
+        let size = window.winit().inner_size();
+        if size.width == 0 || size.height == 0 {
+            return Ok(());
+        }
+        viewport.view.settings.size = uvec2(size.width, size.height);
+        if self.doc.is_animated() {
+            self.doc.set_time(self.clock.now());
+        }
+        viewport.follow(&mut self.doc)?;
+        viewport.render()?;
+        window.present(&viewport.view)?;
+        if self.doc.is_animated() && self.clock.is_running() {
+            window.winit().request_redraw();
+        }
+
+        warn_of_nodes(&mut self.doc);
+        let mut faults = Vec::from_iter(self.doc.scene_errors().iter().map(ToString::to_string));
+        faults.extend(self.doc.camera().err().map(|error| error.root_cause().to_string()));
+        faults.extend(viewport.view.errors().iter().map(|error| error.describe(&self.doc)));
+        faults.dedup();
+        faults.iter().filter(|fault| !self.faults.contains(fault)).for_each(warn);
+        let status = faults.first().cloned().unwrap_or_else(|| viewport.status(&self.doc));
+        window.winit().set_title(&format!("{} - k3d - {}", self.name, status.replace(char::is_control, " ")));
+        self.faults = faults;
         Ok(())
     }
 
@@ -122,11 +165,17 @@ impl ApplicationHandler for Desktop {
         }
     }
 
-    fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
-        if let (StartCause::ResumeTimeReached { .. }, Some(open)) = (cause, &mut self.open) {
-            open.viewport.view.settings.interactive = false;
-            open.window.winit().request_redraw();
-            event_loop.set_control_flow(ControlFlow::Wait);
+    fn new_events(&mut self, event_loop: &ActiveEventLoop, _: StartCause) {
+        let now = Instant::now();
+        if matches!(event_loop.control_flow(), ControlFlow::WaitUntil(due) if due > now) {
+            return;
+        }
+        event_loop.set_control_flow(ControlFlow::WaitUntil(now + FILE_CHECK));
+        let Some(Open { viewport, window }) = &mut self.open else { return };
+        let comes_to_rest = viewport.view.settings.interactive && now > self.last_input + REST;
+        viewport.view.settings.interactive &= !comes_to_rest;
+        if self.doc.check_files() || comes_to_rest {
+            window.winit().request_redraw();
         }
     }
 

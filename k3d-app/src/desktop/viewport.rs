@@ -20,8 +20,8 @@ const HINT: &str =
 pub struct Viewport {
     pub view: View,
     scene: Scene,
-    /// The field of view that the camera came with.
-    usual_fov: f64,
+    /// The camera that the document last gave, or that framed it.
+    home: Option<Camera>,
     cursor: DVec2,
     shift: bool,
     press: Option<Press>,
@@ -36,23 +36,41 @@ struct Press {
 
 impl Viewport {
     pub fn new(gpu: &Gpu, size: UVec2, doc: &mut Document) -> Result<Self> {
-        let (mut view, scene) =
-            (View::new(gpu, ViewSettings { size, ..Default::default() }), doc.scene()?.clone());
-        let stored =
-            doc.camera().inspect_err(|error| crate::cli::warn(format_args!("{error:#}"))).ok().flatten();
-        view.settings.camera = stored.as_deref().copied().unwrap_or(Camera::three_quarter(doc.up()));
-        if stored.is_none() {
-            view.settings.frame_all(&scene);
-        }
-        Ok(Self {
-            usual_fov: view.settings.camera.fov,
-            view,
-            scene,
+        let mut viewport = Self {
+            view: View::new(gpu, ViewSettings { size, ..Default::default() }),
+            scene: Scene::default(),
+            home: None,
             cursor: DVec2::ZERO,
             shift: false,
             press: None,
             last_hit: None,
-        })
+        };
+        viewport.follow(doc)?;
+        Ok(viewport)
+    }
+
+    /// Shows the document as it is now. The view follows its camera too, until the user moves away from that.
+    pub fn follow(&mut self, doc: &mut Document) -> Result<()> {
+        doc.set_picture_size(self.view.settings.size);
+        self.scene = doc.scene()?.clone();
+        let settings = &mut self.view.settings;
+        let stored = doc.camera().ok().flatten().as_deref().copied();
+        match (stored, self.home) {
+            (Some(stored), home) if home.is_none_or(|home| home == settings.camera) => {
+                settings.look_through(stored, None)
+            }
+            (Some(Camera { background, .. }), _) => {
+                settings.look_through(Camera { background, ..settings.camera }, None);
+                return Ok(());
+            }
+            (None, None) if !self.scene.bounds().is_empty() => {
+                settings.camera = Camera::three_quarter(doc.up());
+                settings.frame_all(&self.scene);
+            }
+            (None, _) => return Ok(()),
+        }
+        self.home = Some(settings.camera);
+        Ok(())
     }
 
     pub fn render(&mut self) -> Result<()> {
@@ -130,8 +148,10 @@ impl Viewport {
             KeyCode::Escape => self.view.selection.mode,
             KeyCode::KeyF | KeyCode::Home => return self.view.settings.frame_all(&self.scene),
             KeyCode::Digit5 | KeyCode::Numpad5 => {
-                return self.view.settings.camera =
-                    navigation::toggle_projection(self.view.settings.camera, self.usual_fov);
+                return self.view.settings.camera = navigation::toggle_projection(
+                    self.view.settings.camera,
+                    self.home.unwrap_or_default().fov,
+                );
             }
             _ => return,
         };

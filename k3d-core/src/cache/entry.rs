@@ -45,6 +45,12 @@ impl<T: Footprint> Footprint for Shared<T> {
     }
 }
 
+impl<T: Footprint> Footprint for Vec<T> {
+    fn bytes(&self) -> usize {
+        size_of_val::<[T]>(self) + self.iter().map(T::bytes).sum::<usize>()
+    }
+}
+
 impl<T: Footprint> Footprint for Option<T> {
     fn bytes(&self) -> usize {
         self.as_ref().map_or(0, T::bytes)

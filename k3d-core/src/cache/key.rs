@@ -1,6 +1,7 @@
 //! What a cache entry is filed under: a builder and its arguments.
 
 use std::any::TypeId;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -28,6 +29,12 @@ impl<'a> Key<'a> {
     /// Adds an argument.
     pub fn with(mut self, argument: impl Argument<'a>) -> Self {
         argument.describe(&mut self);
+        self
+    }
+
+    /// Adds a parameter that is not a number, such as a name, by a 64-bit hash.
+    pub fn hashed(mut self, parameter: impl Hash) -> Self {
+        self.word(BuildHasherDefault::<DefaultHasher>::new().hash_one(parameter));
         self
     }
 

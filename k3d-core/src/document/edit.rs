@@ -22,15 +22,17 @@ impl Document {
         type_name: &str,
         properties: impl IntoIterator<Item = (&'a str, Value)>,
     ) -> Result<NodeId> {
-        let type_name = self.registry.node_type(type_name)?.name.clone();
-        let (named, properties): (Vec<_>, Vec<_>) =
+        let node_type = self.registry.node_type(type_name)?.clone();
+        let (named, mut properties): (Vec<_>, Vec<_>) =
             properties.into_iter().partition(|&(key, _)| key == "name");
+        // A parameter can be set only after the script that declares it.
+        properties.sort_by_key(|(key, _)| node_type.has_parameters && node_type.place_of(key).is_none());
         let name = match named.last() {
             Some((_, name)) => name.read_as("name")?,
-            None => self.unused_name(&type_name),
+            None => self.unused_name(type_name),
         };
         self.transaction(|doc| {
-            let (id, insert) = doc.insertion(name, &type_name)?;
+            let (id, insert) = doc.insertion(name, type_name)?;
             doc.perform(insert)?;
             properties.into_iter().try_for_each(|(property, value)| doc.set(id, property, value))?;
             Ok(id)
@@ -64,7 +66,10 @@ impl Document {
     /// A value of the wrong type or out of range is refused, and so is a connection that closes a cycle.
     pub fn set(&mut self, id: NodeId, property: &str, value: impl Into<Value>) -> Result<()> {
         let (name, node_type) = (self.node(id)?.name.clone(), self.known_type(id)?.clone());
-        let (_, info) = node_type.property(property).with_context(|| format!("node `{name}`"))?;
+        let info = match node_type.place_of(property) {
+            Some(place) => &node_type.properties[place],
+            None => &self.property(id, property)?,
+        };
         let value =
             self.admit(id, info, value.into()).with_context(|| format!("node `{name}`: {property}"))?;
         if self[id].stored(property).is_some_and(|stored| stored.is(&value)) {
@@ -75,11 +80,10 @@ impl Document {
 
     /// Gives a property its default again.
     pub fn reset(&mut self, id: NodeId, property: &str) -> Result<()> {
-        self.get(id, property)?;
-        if self[id].stored(property).is_some() {
+        if self.node(id)?.stored(property).is_some() {
             self.perform(Command::Set(id, property.into(), None))
         } else {
-            Ok(())
+            self.property(id, property).map(drop)
         }
     }
 

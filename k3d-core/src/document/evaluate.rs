@@ -1,7 +1,6 @@
 //! Lazy evaluation. Edits push staleness downstream, requests pull results, and neither recurses.
 
 use std::fmt;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,7 +9,7 @@ use anyhow::{Context as _, Result};
 use super::{Document, DocumentNode, NodeId};
 use crate::data::Reuse;
 use crate::mesh::Mesh;
-use crate::node::{Cancelled, Context, Link, Property, Trace, Value};
+use crate::node::{Cancelled, Context, Link, Parameters, Property, Trace, Value};
 
 /// Why a node failed. Its dependants share it, so they all name the node at fault.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,7 +41,13 @@ pub(super) struct State {
     changed_at: u64,
     runs: usize,
     took: Duration,
-    trace: Option<Box<Trace>>,
+    pub trace: Option<Box<Trace>>,
+}
+
+impl State {
+    pub fn is_fresh(&self) -> bool {
+        self.freshness == Freshness::Fresh
+    }
 }
 
 /// Everything downstream of a node that is not fresh is not fresh either.
@@ -100,34 +105,24 @@ impl Document {
         }
     }
 
-    /// Sets the time in seconds. It is not saved, and not an undo step.
-    pub fn set_time(&mut self, time: f64) {
-        if std::mem::replace(&mut self.time, time) != time {
-            self.invalidate_where(|trace| trace.reads_time);
-        }
-    }
-
-    /// Reruns, when they are next needed, the nodes that read `path`.
-    pub fn file_changed(&mut self, path: &Path) {
-        let resolved = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
-        let path = resolved(path);
-        self.invalidate_where(|trace| trace.files.iter().any(|file| resolved(file) == path));
-    }
-
     /// The warnings of the nodes that have run since this was last asked.
     pub fn take_warnings(&mut self) -> Vec<String> {
         let warned = std::mem::take(&mut self.warned).into_iter().filter_map(|id| self.nodes.get(id));
         warned.flat_map(DocumentNode::warnings).cloned().collect()
     }
 
-    /// A context like those this document's nodes run in.
-    pub fn context(&self) -> Context {
-        Context::new(self.registry.clone(), self.cache.clone(), self.time, self.canceller.clone())
+    /// What the scripts that have run since this was last asked printed.
+    pub fn take_log(&mut self) -> Vec<String> {
+        let logged = std::mem::take(&mut self.logged).into_iter().filter_map(|id| self.nodes.get(id));
+        logged.filter_map(|node| node.state.trace.as_ref()).flat_map(|trace| trace.log.clone()).collect()
     }
 
-    fn invalidate_where(&mut self, test: impl Fn(&Trace) -> bool) {
-        let affected = self.nodes.iter().filter(|(_, node)| node.state.trace.as_deref().is_some_and(&test));
-        Vec::from_iter(affected.map(|(id, _)| id)).into_iter().for_each(|id| self.invalidate(id));
+    /// A context like those this document's nodes run in.
+    pub fn context(&self) -> Context {
+        let mut cx =
+            Context::new(self.registry.clone(), self.cache.clone(), self.time, self.canceller.clone());
+        cx.picture_size = self.picture_size;
+        cx
     }
 
     pub(super) fn invalidate(&mut self, id: NodeId) {
@@ -173,7 +168,7 @@ impl Document {
         let upstream = self[id].links().find_map(|link| self[link.node].error().cloned());
         let mut outcome = match upstream {
             Some(error) => Err(error),
-            None => self.run(id, cx).map_err(|cause| {
+            None => self.run(id, cx, None).map_err(|cause| {
                 Arc::new(NodeError { node: id, name: self[id].name.clone(), cause: format!("{cause:#}") })
             }),
         };
@@ -182,8 +177,15 @@ impl Document {
             self.canceller.take()?;
         }
 
-        let (now, trace) = (self.tick(), cx.take_trace());
-        self.warned.extend((!trace.warnings.is_empty()).then_some(id));
+        let (now, mut trace) = (self.tick(), cx.take_trace());
+        if outcome.is_ok() {
+            self.warn_of_undeclared(id, &mut trace);
+        }
+        if let Some(trace) = &trace {
+            self.warned.extend((!trace.warnings.is_empty()).then_some(id));
+            self.logged.extend((!trace.log.is_empty()).then_some(id));
+            self.outward.insert(id);
+        }
         let state = &mut self.nodes[id].state;
         let is_unchanged = match (&mut outcome, &state.outcome) {
             (Ok(new), Some(Ok(old))) => {
@@ -199,20 +201,26 @@ impl Document {
             changed_at: if is_unchanged { state.changed_at } else { now },
             runs: state.runs + 1,
             took: started.elapsed(),
-            trace: (trace != Trace::default()).then(|| Box::new(trace)),
+            trace,
         };
         Ok(())
     }
 
-    /// Every input is fresh and sound.
-    fn run(&self, id: NodeId, cx: &Context) -> Result<Value> {
-        let node_type = self.known_type(id)?;
+    /// Every input is fresh and sound. The node may stop once it has declared the parameter that is `sought`.
+    pub(super) fn run(&self, id: NodeId, cx: &mut Context, sought: Option<Arc<str>>) -> Result<Value> {
+        let (node_type, mut given) = (self.known_type(id)?, Vec::new());
         let mut inputs = Vec::from_iter(node_type.properties.iter().map(|property| property.default.clone()));
         for (name, value) in &self[id].properties {
             let resolved =
                 value.map_links(&mut |link| self.follow(link).map(Some)).with_context(|| name.clone())?;
-            inputs[node_type.property(name)?.0] = resolved.unwrap_or_default();
+            match node_type.place_of(name) {
+                Some(place) => inputs[place] = resolved.unwrap_or_default(),
+                None if node_type.has_parameters => given.push((name.clone(), resolved.unwrap_or_default())),
+                None => return Err(node_type.no_property(name, &[])),
+            }
         }
+        let parameters = || Arc::new(Parameters { node_type: node_type.clone(), given, sought });
+        cx.parameters = node_type.has_parameters.then(parameters);
         let output = node_type.run(&inputs, cx)?;
         if cfg!(debug_assertions)
             && let Value::Mesh(mesh) = &output

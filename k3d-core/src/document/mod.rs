@@ -19,6 +19,8 @@
 mod edit;
 mod evaluate;
 mod history;
+mod outside;
+mod parameters;
 mod staging;
 mod text;
 mod wiring;
@@ -28,6 +30,7 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use glam::UVec2;
 use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 
@@ -40,6 +43,7 @@ use crate::cache::Cache;
 use crate::geometry::Axis;
 use crate::node::{Canceller, Link, NodeType, Registry, Value, suggestion};
 use crate::scene::Stage;
+use crate::view::ViewSettings;
 
 slotmap::new_key_type! {
     /// Names a node of one document. It is valid again when the node's removal is undone.
@@ -58,6 +62,7 @@ pub struct Document {
     history: history::History,
     up: Axis,
     time: f64,
+    picture_size: UVec2,
     /// Rises with each new node and each run of one.
     clock: u64,
     canceller: Canceller,
@@ -67,6 +72,10 @@ pub struct Document {
     failed_instances: BTreeMap<NodeId, Arc<NodeError>>,
     /// Nodes whose warnings have not been taken yet.
     warned: BTreeSet<NodeId>,
+    /// The same for their logs.
+    logged: BTreeSet<NodeId>,
+    /// Nodes whose last run used the time, the picture's size or a file. Some may be gone.
+    outward: BTreeSet<NodeId>,
 }
 
 /// A node as it stands in a document.
@@ -121,12 +130,15 @@ impl Document {
             history: history::History::default(),
             up: Axis::default(),
             time: 0.0,
+            picture_size: ViewSettings::default().size,
             clock: 0,
             canceller: Canceller::default(),
             stage: Stage::default(),
             unstaged: BTreeSet::new(),
             failed_instances: BTreeMap::new(),
             warned: BTreeSet::new(),
+            logged: BTreeSet::new(),
+            outward: BTreeSet::new(),
         }
     }
 
@@ -179,6 +191,8 @@ impl Document {
     }
 
     /// What a property holds: what it was set to, or else its default.
+    ///
+    /// The default of a script's parameter is in [`Document::property`].
     pub fn get(&self, id: NodeId, property: &str) -> Result<&Value> {
         match self.node(id)?.stored(property) {
             Some(value) => Ok(value),

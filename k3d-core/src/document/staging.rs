@@ -74,6 +74,15 @@ impl Document {
         self.nodes_giving(Type::Camera).first().map(|&id| self.evaluate(id)).transpose()
     }
 
+    /// The first camera, or else one that frames everything from three quarters, in the picture's size.
+    pub fn camera_or_framing(&mut self) -> Result<Camera> {
+        let (unplaced, size) = (Camera::three_quarter(self.up), self.picture_size.as_dvec2());
+        Ok(match self.camera()? {
+            Some(camera) => *camera,
+            None => unplaced.framing(self.scene()?, size.x / size.y),
+        })
+    }
+
     /// The nodes whose main output is of one type, in document order.
     pub fn nodes_giving(&self, output: Type) -> Vec<NodeId> {
         self.in_order(self.nodes.keys().filter(|&id| self.gives(id, output)))

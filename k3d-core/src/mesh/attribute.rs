@@ -7,8 +7,9 @@ use glam::{DVec2, DVec3, DVec4, Vec4};
 
 use super::Origins;
 use crate::Color;
-use crate::cache::argument;
+use crate::cache::{Footprint, argument};
 use crate::data::{Array, NONE, Reuse, parallel};
+use crate::paint::Image;
 
 /// A type that attributes can hold.
 pub trait Element: Clone + Default + PartialEq + Send + Sync + 'static {
@@ -71,6 +72,17 @@ macro_rules! elements {
             }
         }
 
+        impl Footprint for Attribute {
+            fn bytes(&self) -> usize {
+                let inside = match &self.values {
+                    Values::Text(texts) => texts.iter().map(String::len).sum(),
+                    Values::Indices(lists) => lists.iter().map(|list| size_of_val(&list[..])).sum(),
+                    _ => 0,
+                };
+                inside + self.rows.bytes() + match &self.values { $(Values::$variant(values) => values.bytes(),)+ }
+            }
+        }
+
         impl Reuse for Values {
             fn reuse(&mut self, earlier: &Self) {
                 if self == earlier {
@@ -109,6 +121,36 @@ elements! {
     Vec4(DVec4) "vec4" mean,
     Color(Color) "color" mean_color,
     Text(String) "text" first,
+    Indices(Vec<i64>) "indices" first,
+    Image(Image) "image" first,
+}
+
+impl Values {
+    /// How many numbers each value is, if it is up to four.
+    pub fn width(&self) -> Option<usize> {
+        match self {
+            Self::Boolean(_) | Self::Integer(_) | Self::Real(_) => Some(1),
+            Self::Vec2(_) => Some(2),
+            Self::Vec3(_) => Some(3),
+            Self::Vec4(_) | Self::Color(_) => Some(4),
+            _ => None,
+        }
+    }
+
+    /// The numbers of one value, with zeros after its [`width`](Self::width).
+    #[inline]
+    pub fn numbers(&self, row: usize) -> DVec4 {
+        match self {
+            Self::Boolean(flags) => DVec4::ZERO.with_x(flags[row].into()),
+            Self::Integer(numbers) => DVec4::ZERO.with_x(numbers[row] as f64),
+            Self::Real(numbers) => DVec4::ZERO.with_x(numbers[row]),
+            Self::Vec2(vectors) => vectors[row].extend(0.0).extend(0.0),
+            Self::Vec3(vectors) => vectors[row].extend(0.0),
+            Self::Vec4(vectors) => vectors[row],
+            Self::Color(colors) => Vec4::from(colors[row]).as_dvec4(),
+            _ => DVec4::ZERO,
+        }
+    }
 }
 
 /// Values for the elements of one domain.

@@ -18,12 +18,15 @@ pub fn deform(
 ) -> Result<Mesh> {
     let mesh = selection.apply(mesh)?;
     let (rest, weights) = (mesh.points(), mesh.point_weights(cx.cache()));
-    let mut moved = parallel::map(rest, |&point| map(point));
-    if let Weights::Each(weights) = &weights {
-        moved = parallel::tabulate(rest.len(), |point| blend(rest[point], moved[point], weights[point]));
-    }
+    let moved = move_towards(rest, parallel::map(rest, |&point| map(point)).into(), &weights);
     cx.check_cancelled()?;
     Ok(turn_normals(cx, &mesh, &weights, &map).with_points(moved))
+}
+
+/// Each of `rest` moved towards its goal, as far as its weight says.
+pub fn move_towards(rest: &[DVec3], goals: Array<DVec3>, weights: &Weights) -> Array<DVec3> {
+    let Weights::Each(weights) = weights else { return goals };
+    parallel::tabulate(rest.len(), |point| blend(rest[point], goals[point], weights[point])).into()
 }
 
 /// Exact at both ends, whatever the other end holds.

@@ -6,6 +6,7 @@ mod deform;
 mod faces;
 mod hint;
 mod info;
+pub mod names;
 mod resolve;
 mod selection;
 mod validate;
@@ -17,35 +18,16 @@ use serde::Serialize;
 
 pub use attribute::{Attribute, Element, Values};
 pub use carry::{Lineage, Origins};
-pub use deform::deform;
+pub use deform::{deform, move_towards};
 pub use faces::{Face, Faces};
 pub use hint::Hint;
 pub use info::{AttributeInfo, MeshInfo, SelectedCounts};
-pub use resolve::{Resolved, Site};
+pub use resolve::{Numbers, Resolved, Site};
 pub use selection::{Selection, Weights};
 pub use validate::{MAX_ELEMENTS, check_size};
 
+use crate::cache::Footprint;
 use crate::data::{Array, Identity, Ragged, Reuse, Shared};
-
-/// The attributes that k3d itself gives a meaning to.
-pub mod names {
-    /// A [`Color`](crate::Color).
-    pub const COLOR: &str = "color";
-    /// A shading normal, as a `DVec3`.
-    pub const NORMAL: &str = "normal";
-    /// Texture coordinates, as a `DVec2`.
-    pub const UV: &str = "uv";
-    /// A selection weight from 0 to 1. On a corner it stands for the edge that leaves the corner.
-    pub const SELECTION: &str = "selection";
-    /// The name of a material.
-    pub const MATERIAL: &str = "material";
-    /// The path of a colour texture.
-    pub const TEXTURE: &str = "texture";
-    /// The name of the object in a file that a primitive belongs to.
-    pub const OBJECT: &str = "object";
-    /// The name of the group in a file that a primitive belongs to.
-    pub const GROUP: &str = "group";
-}
 
 /// A kind of primitive. Each kind is one block of rows of point indices, with its own attributes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -91,6 +73,18 @@ impl Domain {
     pub const FACE: Self = Self::Primitive(Kind::Face);
     /// Each corner of each face.
     pub const FACE_CORNER: Self = Self::Corner(Kind::Face);
+}
+
+/// From the name that it is shown by.
+impl std::str::FromStr for Domain {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> anyhow::Result<Self> {
+        let per_kind = Kind::ALL.into_iter().flat_map(|kind| [Self::Primitive(kind), Self::Corner(kind)]);
+        let domains = Vec::from_iter([Self::Detail, Self::Point].into_iter().chain(per_kind));
+        let names = Vec::from_iter(domains.iter().map(Self::to_string));
+        Ok(domains[crate::Value::from(name).choose(&Vec::from_iter(names.iter().map(String::as_str)))?])
+    }
 }
 
 impl std::fmt::Display for Domain {
@@ -216,14 +210,26 @@ impl Mesh {
     }
 
     /// This mesh with no attribute called `name` on any domain.
-    pub fn without_attribute(mut self, name: &str) -> Self {
-        if self.attributes().any(|(_, other, _)| other == name) {
-            self.0.edit().attributes.retain(|_, named| {
-                named.remove(name);
+    pub fn without_attribute(self, name: &str) -> Self {
+        self.without_attributes(|_, other| other == name)
+    }
+
+    /// This mesh without the attributes whose domain and name pass `test`.
+    pub fn without_attributes(mut self, test: impl Fn(Domain, &str) -> bool) -> Self {
+        if self.attributes().any(|(domain, name, _)| test(domain, name)) {
+            self.0.edit().attributes.retain(|&domain, named| {
+                named.retain(|name, _| !test(domain, name));
                 !named.is_empty()
             });
         }
         self
+    }
+}
+
+impl Footprint for Mesh {
+    fn bytes(&self) -> usize {
+        let blocks = Kind::ALL.into_iter().map(|kind| self.primitives(kind).bytes());
+        self.points().bytes() + blocks.chain(self.attributes().map(|(.., data)| data.bytes())).sum::<usize>()
     }
 }
 

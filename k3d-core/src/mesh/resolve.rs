@@ -2,7 +2,9 @@
 
 use std::marker::PhantomData;
 
-use super::{Attribute, Domain, Element, Kind, Mesh};
+use glam::DVec4;
+
+use super::{Attribute, Domain, Element, Kind, Mesh, Values};
 use crate::cache::argument;
 use crate::data::Ragged;
 
@@ -45,27 +47,29 @@ pub struct Resolved<'a, T> {
     element: PhantomData<T>,
 }
 
+/// Stands in a [`Resolved`] for every type that is up to four numbers.
+#[derive(Debug)]
+pub enum Numbers {}
+
 impl Mesh {
     /// The attributes called `name` that apply to primitives of `kind` and hold `T`s.
     pub fn resolve<T: Element>(&self, kind: Kind, name: &str) -> Resolved<'_, T> {
+        self.resolve_where(kind, name, |values| T::downcast(values).is_some())
+    }
+
+    /// The same for those that hold numbers, vectors or colours, whichever it is.
+    pub fn resolve_numbers(&self, kind: Kind, name: &str) -> Resolved<'_, Numbers> {
+        self.resolve_where(kind, name, |values| values.width().is_some())
+    }
+
+    fn resolve_where<T>(&self, kind: Kind, name: &str, fits: fn(&Values) -> bool) -> Resolved<'_, T> {
         let domains = [Domain::Corner(kind), Domain::Point, Domain::Primitive(kind), Domain::Detail];
-        let layer =
-            |domain| self.attribute(domain, name).filter(|found| T::downcast(found.values()).is_some());
+        let layer = |domain| self.attribute(domain, name).filter(|found| fits(found.values()));
         Resolved { layers: domains.map(layer), element: PhantomData }
     }
 }
 
 impl<'a, T: Element> Resolved<'a, T> {
-    /// `self`, if the mesh stores anything under the name.
-    pub fn stored(self) -> Option<Self> {
-        self.layers.iter().any(Option::is_some).then_some(self)
-    }
-
-    /// Whether corners on the same point can have different values.
-    pub fn has_seams(&self) -> bool {
-        matches!(self.layers, [Some(_), ..] | [_, _, Some(_), _])
-    }
-
     /// The value at `site`.
     #[inline]
     pub fn get(&self, site: Site) -> Option<&'a T> {
@@ -75,6 +79,31 @@ impl<'a, T: Element> Resolved<'a, T> {
     /// Every stored value, of all domains.
     pub fn values(&self) -> impl Iterator<Item = &'a T> + use<'a, T> {
         self.layers.into_iter().flatten().filter_map(|layer| T::downcast(layer.values())).flatten()
+    }
+}
+
+impl Resolved<'_, Numbers> {
+    /// The most numbers in a value.
+    pub fn width(&self) -> usize {
+        self.layers.iter().flatten().filter_map(|layer| layer.values().width()).max().unwrap_or(0)
+    }
+
+    /// The value at `site`, with zeros after its own numbers.
+    #[inline]
+    pub fn numbers(&self, site: Site) -> Option<DVec4> {
+        self.at(site).find_map(|(layer, element)| Some(layer.values().numbers(layer.row(element?)?)))
+    }
+}
+
+impl<'a, T> Resolved<'a, T> {
+    /// `self`, if the mesh stores anything under the name.
+    pub fn stored(self) -> Option<Self> {
+        self.layers.iter().any(Option::is_some).then_some(self)
+    }
+
+    /// Whether corners on the same point can have different values.
+    pub fn has_seams(&self) -> bool {
+        matches!(self.layers, [Some(_), ..] | [_, _, Some(_), _])
     }
 
     /// Where the value at `site` is among [`values`](Self::values).

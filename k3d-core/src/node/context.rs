@@ -1,38 +1,67 @@
 //! What reaches a node from outside its properties.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result, ensure};
+use glam::UVec2;
 use parking_lot::Mutex;
 
-use super::Registry;
+use super::{NodeType, PropertyInfo, Registry, Value};
 use crate::cache::Cache;
+use crate::files::Stamp;
+use crate::view::ViewSettings;
+
+/// The most parameters that one node may declare.
+const MOST_PARAMETERS: usize = 256;
 
 /// Gives a running node the time, files and the cache, and records what it came to depend on.
-#[derive(Default)]
+///
+/// A clone records into the same place.
+#[derive(Clone)]
 pub struct Context {
     cache: Cache,
     registry: Arc<Registry>,
     time: f64,
+    pub(crate) picture_size: UVec2,
+    pub(crate) parameters: Option<Arc<Parameters>>,
     canceller: Canceller,
-    trace: Mutex<Trace>,
+    trace: Arc<Mutex<Trace>>,
+}
+
+/// What a node that declares parameters is run with.
+pub(crate) struct Parameters {
+    pub node_type: Arc<NodeType>,
+    /// What is set on the node besides its type's properties.
+    pub given: Vec<(Arc<str>, Value)>,
+    /// The run is only to learn how this one is declared, and may end there.
+    pub sought: Option<Arc<str>>,
 }
 
 /// What one run of a node used and said.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub(crate) struct Trace {
     pub reads_time: bool,
-    pub files: Vec<PathBuf>,
+    pub reads_picture_size: bool,
+    pub files: Vec<Stamp>,
+    pub parameters: Vec<PropertyInfo>,
     pub warnings: Vec<String>,
+    pub log: Vec<String>,
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self::new(Arc::default(), Cache::default(), 0.0, Canceller::default())
+    }
 }
 
 impl Context {
     /// A context outside any document.
     pub fn new(registry: Arc<Registry>, cache: Cache, time: f64, canceller: Canceller) -> Self {
-        Self { cache, registry, time, canceller, trace: Mutex::default() }
+        let picture_size = ViewSettings::default().size;
+        Self { cache, registry, time, picture_size, parameters: None, canceller, trace: Arc::default() }
     }
 
     /// The cache that all nodes and painters share.
@@ -51,10 +80,41 @@ impl Context {
         self.time
     }
 
-    /// All of a file. A node that asks is rerun when the document hears that the file changed.
+    /// The width and height of the picture that the document is shown in. A node that asks is rerun when
+    /// they change.
+    pub fn picture_size(&self) -> UVec2 {
+        self.trace.lock().reads_picture_size = true;
+        self.picture_size
+    }
+
+    /// All of a file. A node that asks is rerun when the document finds that the file changed.
     pub fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
-        self.trace.lock().files.push(path.into());
-        crate::files::read(path)
+        let (stamp, bytes) = Stamp::read(path);
+        self.trace.lock().files.push(stamp);
+        bytes
+    }
+
+    /// Makes `info` a property of this one node, and gives its value. See [`Evaluate::HAS_PARAMETERS`].
+    ///
+    /// [`Evaluate::HAS_PARAMETERS`]: super::Evaluate::HAS_PARAMETERS
+    pub fn parameter(&self, info: PropertyInfo) -> Result<Value> {
+        let (name, declared) = (info.name.clone(), &mut self.trace.lock().parameters);
+        info.check(&info.default).with_context(|| format!("the default of `{name}`"))?;
+        ensure!(declared.iter().all(|other| other.name != name), "parameter `{name}` is declared twice");
+        ensure!(declared.len() < MOST_PARAMETERS, "a node may have {MOST_PARAMETERS} parameters");
+        let Some(Parameters { node_type, given, sought }) = self.parameters.as_deref() else {
+            return Ok(info.default);
+        };
+        ensure!(!node_type.has_field(&name), "{} has a field `{name}` already", node_type.name);
+        declared.push(info.clone());
+        ensure!(sought.as_ref() != Some(&name), Cancelled);
+        let value = given.iter().find(|(other, _)| *other == name).map_or(&info.default, |(_, value)| value);
+        info.check(value).with_context(|| name.clone()).map(|()| value.clone())
+    }
+
+    /// Passes on a line that a script printed.
+    pub fn log(&self, line: impl Into<String>) {
+        self.trace.lock().log.push(line.into());
     }
 
     /// Tells the user of something that did not stop the work.
@@ -72,8 +132,15 @@ impl Context {
         if self.canceller.0.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) }
     }
 
-    pub(crate) fn take_trace(&mut self) -> Trace {
-        std::mem::take(self.trace.get_mut())
+    /// What was recorded, unless that is nothing. A clone that lives on no longer records here.
+    pub(crate) fn take_trace(&mut self) -> Option<Box<Trace>> {
+        let trace = std::mem::take(&mut *self.trace.lock());
+        if Arc::strong_count(&self.trace) > 1 {
+            self.trace = Arc::default();
+        }
+        let Trace { reads_time, reads_picture_size, files, parameters, warnings, log } = &trace;
+        let entries = files.len() + parameters.len() + warnings.len() + log.len();
+        (*reads_time || *reads_picture_size || entries > 0).then(|| Box::new(trace))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
 use super::{Context, Property, Type, Value, suggestion};
 use crate::paint::{ImeshPainter, Painter};
@@ -20,6 +20,9 @@ pub trait Node: Default + 'static {
 pub trait Evaluate {
     /// The node's main output.
     type Output: Property;
+
+    /// Whether a node declares properties of its own as it runs, through [`Context::parameter`].
+    const HAS_PARAMETERS: bool = false;
 
     /// Computes the output from the properties and from what `cx` offers, and from nothing else.
     fn evaluate(&self, cx: &Context) -> Result<Self::Output>;
@@ -56,6 +59,8 @@ pub struct PropertyInfo {
     pub max: Option<f64>,
     /// What it measures.
     pub unit: Option<Unit>,
+    /// The names it takes, if it is a choice.
+    pub choices: Vec<Arc<str>>,
     convert: fn(&Value) -> Result<()>,
 }
 
@@ -70,6 +75,10 @@ impl PropertyInfo {
             min: None,
             max: None,
             unit: None,
+            choices: match T::TYPE {
+                Type::Choice(names) => names.iter().map(|&name| name.into()).collect(),
+                _ => Vec::new(),
+            },
             convert: |value| T::from_value(value).map(drop),
         }
     }
@@ -91,7 +100,16 @@ impl PropertyInfo {
 
     /// Checks a value that holds no connection.
     pub fn check(&self, value: &Value) -> Result<()> {
-        (self.convert)(value).and_then(|()| self.check_range(value))
+        (self.convert)(value)?;
+        if self.r#type == Type::Text && !self.choices.is_empty() {
+            self.choose(value)?;
+        }
+        self.check_range(value)
+    }
+
+    /// The one of its choices that `value` names, whatever its letter case.
+    pub fn choose(&self, value: &Value) -> Result<&Arc<str>> {
+        Ok(&self.choices[value.choose(&Vec::from_iter(self.choices.iter().map(|name| &**name)))?])
     }
 
     fn check_range(&self, value: &Value) -> Result<()> {
@@ -145,6 +163,8 @@ pub struct NodeType {
     pub properties: Vec<PropertyInfo>,
     /// Its outputs, the main one first.
     pub outputs: Vec<Port>,
+    /// Whether each node can have more properties, which it declares as it runs.
+    pub has_parameters: bool,
     run: fn(&[Value], &Context) -> Result<Value>,
 }
 
@@ -153,7 +173,14 @@ impl NodeType {
     pub fn evaluating<N: Node + Evaluate>(name: &str, doc: &str, properties: Vec<PropertyInfo>) -> Self {
         let outputs = std::iter::once(Port::main(N::Output::TYPE)).chain(N::more_outputs()).collect();
         let run = |inputs: &[Value], cx: &Context| Ok(N::from_inputs(inputs)?.evaluate(cx)?.into_value());
-        Self { name: name.into(), doc: doc.into(), properties, outputs, run }
+        Self {
+            name: name.into(),
+            doc: doc.into(),
+            properties,
+            outputs,
+            has_parameters: N::HAS_PARAMETERS,
+            run,
+        }
     }
 
     /// The type of a node whose output is itself, as a painter.
@@ -161,7 +188,8 @@ impl NodeType {
         let run = |inputs: &[Value], _: &Context| {
             Ok(Value::Painter(Painter::of_node(P::from_inputs(inputs)?, inputs)?))
         };
-        Self { name: name.into(), doc: doc.into(), properties, outputs: vec![Port::main(Type::Painter)], run }
+        let outputs = vec![Port::main(Type::Painter)];
+        Self { name: name.into(), doc: doc.into(), properties, outputs, has_parameters: false, run }
     }
 
     /// What its main output gives.
@@ -171,10 +199,25 @@ impl NodeType {
 
     /// The property called `name`, and its place among the properties.
     pub fn property(&self, name: &str) -> Result<(usize, &PropertyInfo)> {
-        self.properties.iter().enumerate().find(|(_, property)| &*property.name == name).with_context(|| {
-            let names = self.properties.iter().map(|property| &*property.name);
-            format!("{} has no property `{name}`{}", self.name, suggestion(name, names))
-        })
+        let place = self.place_of(name).ok_or_else(|| self.no_property(name, &[]))?;
+        Ok((place, &self.properties[place]))
+    }
+
+    pub(crate) fn place_of(&self, name: &str) -> Option<usize> {
+        self.properties.iter().position(|property| &*property.name == name)
+    }
+
+    /// The error for a name that is neither a property nor one of a node's `parameters`.
+    pub(crate) fn no_property(&self, name: &str, parameters: &[PropertyInfo]) -> anyhow::Error {
+        let names = self.properties.iter().chain(parameters).map(|property| &*property.name);
+        anyhow!("{} has no property `{name}`{}", self.name, suggestion(name, names))
+    }
+
+    /// Whether every node of this type answers to `name`.
+    pub(crate) fn has_field(&self, name: &str) -> bool {
+        ["name", "type_name", "link"].contains(&name)
+            || self.place_of(name).is_some()
+            || self.outputs.iter().any(|port| port.name == name)
     }
 
     /// The output called `name`, or the main one.

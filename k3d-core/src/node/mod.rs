@@ -33,11 +33,11 @@ mod registry;
 mod value;
 mod value_serde;
 
-pub(crate) use context::Trace;
 pub use context::{Cancelled, Canceller, Context};
+pub(crate) use context::{Parameters, Trace};
 pub use declaration::{Evaluate, Node, NodeType, Port, PropertyInfo, Unit};
-pub use property::{Property, Type};
-pub use registry::{MeshFormat, Placed, Registry};
+pub use property::{AnyValue, Property, Type};
+pub use registry::{MeshFormat, Placed, Registry, ScriptLimits};
 pub use value::{Link, Value};
 pub(crate) use value_serde::Literal;
 

@@ -1,5 +1,6 @@
 //! The Rust types that properties and outputs can have.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use glam::{DAffine3, DMat4, DVec3, DVec4, Vec4};
 
 use super::Value;
-use crate::paint::Painter;
+use crate::paint::{Image, Painter};
 use crate::scene::{Camera, Instance};
 use crate::{Array, Color, Mesh, Selection};
 
@@ -43,6 +44,12 @@ pub enum Type {
     Instance,
     /// A [`Camera`].
     Camera,
+    /// An [`Image`].
+    Image,
+    /// Values by name.
+    Table,
+    /// Whatever the node comes to give, or can take.
+    Any,
     /// Any number of one type.
     List(&'static Type),
 }
@@ -54,7 +61,12 @@ impl Type {
         self == given
             || matches!(
                 (self, given),
-                (Real, Integer) | (Integer, Real) | (Color, Vector) | (Path | Choice(_), Text)
+                (Any, _)
+                    | (_, Any)
+                    | (Real, Integer)
+                    | (Integer, Real)
+                    | (Color, Vector)
+                    | (Path | Choice(_), Text)
             )
     }
 
@@ -120,6 +132,40 @@ variant!(Mesh, Mesh, "a mesh", "The mesh to work on.");
 variant!(Painter, Painter, "a painter");
 variant!(Arc<Instance>, Instance, "an instance");
 variant!(Arc<Camera>, Camera, "a camera");
+variant!(Image, Image, "an image");
+
+/// A value whose type is known only when the node has run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AnyValue(pub Value);
+
+impl Property for AnyValue {
+    const TYPE: Type = Type::Any;
+
+    fn from_value(value: &Value) -> Result<Self> {
+        Ok(Self(value.clone()))
+    }
+
+    fn into_value(self) -> Value {
+        self.0
+    }
+}
+
+impl Property for BTreeMap<String, Value> {
+    const TYPE: Type = Type::Table;
+
+    fn from_value(value: &Value) -> Result<Self> {
+        match value {
+            Value::Table(entries) => Ok(Self::clone(entries)),
+            // Lua writes an empty table and an empty list alike.
+            Value::List(items) if items.is_empty() => Ok(Self::new()),
+            _ => Err(expected("a table of named values", value)),
+        }
+    }
+
+    fn into_value(self) -> Value {
+        Value::Table(Arc::new(self))
+    }
+}
 
 macro_rules! integer {
     ($($type:ty),+) => {$(

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use glam::DAffine3;
@@ -37,12 +38,29 @@ pub trait MeshFormat: Send + Sync {
     fn write(&self, path: &Path, meshes: &[Placed], cx: &Context) -> Result<()>;
 }
 
+/// How far one run of a script in a document may go. The program sets them, never the document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ScriptLimits {
+    /// Wall time.
+    pub time: Duration,
+    /// Bytes, for the script's own values and the meshes it makes together.
+    pub memory: usize,
+}
+
+impl Default for ScriptLimits {
+    fn default() -> Self {
+        Self { time: Duration::from_secs(8), memory: 1 << 30 }
+    }
+}
+
 /// Node types and file formats by name. It starts with `MeshInstance` and `Camera`.
 pub struct Registry {
     node_types: BTreeMap<Arc<str>, Arc<NodeType>>,
     formats: Vec<Box<dyn MeshFormat>>,
     /// Draws the instances that name no painter.
     pub default_painter: Option<Painter>,
+    /// How far scripts in documents may go.
+    pub script_limits: ScriptLimits,
 }
 
 impl Registry {
@@ -95,7 +113,12 @@ impl Registry {
 
 impl Default for Registry {
     fn default() -> Self {
-        let mut registry = Self { node_types: BTreeMap::new(), formats: Vec::new(), default_painter: None };
+        let mut registry = Self {
+            node_types: BTreeMap::new(),
+            formats: Vec::new(),
+            default_painter: None,
+            script_limits: ScriptLimits::default(),
+        };
         registry.add::<MeshInstance>().add::<Camera>();
         registry
     }

@@ -11,7 +11,7 @@ use super::Property;
 use crate::data::{Array, Reuse};
 use crate::document::NodeId;
 use crate::mesh::Mesh;
-use crate::paint::Painter;
+use crate::paint::{Image, Painter};
 use crate::scene::{Camera, Instance};
 
 /// One output of one node.
@@ -53,6 +53,8 @@ pub enum Value {
     Instance(Arc<Instance>),
     /// A camera.
     Camera(Arc<Camera>),
+    /// An image.
+    Image(Image),
 }
 
 impl Value {
@@ -175,6 +177,7 @@ impl fmt::Display for Value {
             Self::Painter(_) => formatter.write_str("a painter"),
             Self::Instance(_) => formatter.write_str("an instance"),
             Self::Camera(_) => formatter.write_str("a camera"),
+            Self::Image(_) => formatter.write_str("an image"),
         }
     }
 }

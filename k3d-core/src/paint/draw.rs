@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{Input, Shader};
-use crate::cache::argument;
+use crate::cache::{Footprint, argument};
 use crate::data::parallel;
 use crate::{Array, Cache, Color, Offsets};
 
@@ -46,6 +46,26 @@ pub enum Backs {
     Hidden,
     /// As `Shown`, with a promise that none can be seen from outside the mesh, so they need not be drawn.
     Enclosed,
+}
+
+/// What a point or line is, once it has a width in the mesh's units.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Body {
+    /// A disc or ribbon that turns to the eye, and shows whole on a surface that it lies on.
+    Facing,
+    /// A disc or ribbon that lies across its vertices' normals. It is not lit.
+    Flat,
+    /// A ball or capsule.
+    Solid,
+}
+
+/// The widths of points or lines that grow and shrink with the mesh. Their ends are round.
+#[derive(Clone, Debug)]
+pub struct Thickness {
+    /// One per vertex, in mesh units.
+    pub widths: Array<f32>,
+    /// What they are.
+    pub body: Body,
 }
 
 /// The mesh component that each primitive of a draw stands for.
@@ -97,12 +117,16 @@ pub struct Draw {
     pub takes_instance_color: bool,
     /// The width of a point or line, in pixels.
     pub size: f64,
+    /// Replaces `size`.
+    pub thickness: Option<Thickness>,
     /// Whether points are discs rather than squares.
     pub round: bool,
     /// What happens to the backs of triangles.
     pub backs: Backs,
     /// When it is drawn. The primitives of an opaque draw that have a translucent colour become transparent.
     pub phase: Phase,
+    /// Whether it hides what is farther and is hidden by what is nearer, as far as its phase has that.
+    pub has_depth: bool,
     /// How far it can reach outside the mesh's bounds, in mesh units.
     pub overhang: f64,
     /// It shows nothing where a pixel is larger than this, in mesh units, and is culled there.
@@ -140,9 +164,11 @@ impl Draw {
             color: Color::WHITE,
             takes_instance_color: false,
             size: 1.0,
+            thickness: None,
             round: false,
             backs: Backs::Shown,
             phase: Phase::Opaque,
+            has_depth: true,
             overhang: 0.0,
             coarsest_pixel: f64::INFINITY,
             shader: Shader::default(),
@@ -183,6 +209,11 @@ impl Draw {
     /// Sets the width of points and lines, in pixels.
     pub fn size(self, size: f64) -> Self {
         Self { size, ..self }
+    }
+
+    /// Gives points or lines a width at each vertex, in mesh units. Half of it must be in the overhang.
+    pub fn thick(self, widths: Array<f32>, body: Body) -> Self {
+        Self { thickness: Some(Thickness { widths, body }), ..self }
     }
 
     /// Makes points discs, or squares.
@@ -228,6 +259,12 @@ impl Draw {
         self
     }
 
+    /// Sets [`Shader::fragment`].
+    pub fn fragment(mut self, glsl: &str) -> Self {
+        self.shader.fragment = Some(glsl.into());
+        self
+    }
+
     /// Gives the shader a uniform, an image, or an array with one value per vertex.
     pub fn input(mut self, name: &str, input: impl Into<Input>) -> Self {
         self.inputs.push((name.into(), input.into()));
@@ -263,6 +300,11 @@ impl Draw {
         self.clone().indexed(indices).sources(Sources::Listed(sources))
     }
 
+    /// Whether its primitives cover an area of the mesh's space, and not only some pixels.
+    pub fn has_area(&self) -> bool {
+        self.shape == Shape::Triangles || self.thickness.is_some()
+    }
+
     /// The number of points, segments or triangles.
     pub fn primitive_count(&self) -> usize {
         self.indices.as_ref().map_or(self.positions.len(), |indices| indices.len()) / self.shape as usize
@@ -279,7 +321,15 @@ impl Draw {
         let (count, primitives) = (self.positions.len(), self.primitive_count());
         let needed = self.indices.as_ref().map_or(0, |indices| cache.get(vertices_needed, (indices,)));
         ensure!(needed <= count, "a draw uses vertex {}, and has only {count}", needed - 1);
-        let own = [self.normals.as_ref().map(|all| all.len()), self.colors.as_ref().map(|all| all.len())];
+        let own = [
+            self.normals.as_ref().map(|all| all.len()),
+            self.colors.as_ref().map(|all| all.len()),
+            self.thickness.as_ref().map(|thickness| thickness.widths.len()),
+        ];
+        if let Some(Thickness { body, .. }) = self.thickness {
+            ensure!(self.shape != Shape::Triangles, "triangles cannot have a thickness");
+            ensure!(body != Body::Flat || self.normals.is_some(), "a flat body needs normals");
+        }
         for length in
             own.into_iter().chain(self.inputs.iter().map(|(_, input)| input.vertex_count())).flatten()
         {
@@ -311,6 +361,17 @@ impl Draw {
             }
         }
         Ok(())
+    }
+}
+
+impl Footprint for Draw {
+    fn bytes(&self) -> usize {
+        let inputs = self.inputs.iter().filter_map(|(_, input)| input.vertex_count()).sum::<usize>();
+        self.positions.bytes()
+            + self.indices.bytes()
+            + self.normals.bytes()
+            + self.colors.bytes()
+            + 16 * inputs
     }
 }
 

@@ -45,10 +45,10 @@ mod shader;
 mod state;
 mod surface;
 
-pub use draw::{Backs, Draw, Phase, Shape, Sources};
+pub use draw::{Backs, Body, Draw, Phase, Shape, Sources, Thickness};
 pub use draw_list::{DrawList, Frame, PaintError, Recorded, Run, RunStyle};
 pub use painter::{ImeshPainter, MAX_PAINTER_FAMILY, Painter};
 pub use selection::{Component, LiveSelection, PainterSelectionState};
-pub use shader::{Image, Input, Shader};
+pub use shader::{Image, Input, Shader, glsl_variables};
 pub use state::PainterRenderState;
 pub use surface::{Smoothing, Surface};

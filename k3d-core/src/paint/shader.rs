@@ -1,5 +1,6 @@
 //! A draw's own GLSL, and the data it reads.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{UVec2, Vec2, Vec3, Vec4};
@@ -17,10 +18,42 @@ pub struct Shader {
     pub tint: Option<Arc<str>>,
     /// Per pixel, before lighting: changes `vec4 color`, or discards.
     pub shade: Option<Arc<str>>,
+    /// A whole fragment shader without its header, which runs after `shade`. Its `main` sets `vec4 outColor`,
+    /// which starts as the colour so far.
+    pub fragment: Option<Arc<str>>,
+}
+
+impl Shader {
+    /// Whether it has a say in which pixels are drawn.
+    pub fn runs_per_pixel(&self) -> bool {
+        self.shade.is_some() || self.fragment.is_some()
+    }
+}
+
+/// The names in some GLSL that could be variables: not in a comment, after a dot or before a bracket.
+pub fn glsl_variables(glsl: &str) -> BTreeSet<&str> {
+    let is_in_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+    let (mut names, mut rest, mut follows_dot) = (BTreeSet::new(), glsl.trim_start(), false);
+    while let Some(first) = rest.chars().next() {
+        let past = |end: &str| rest[2..].find(end).map(|at| 2 + at + end.len());
+        let length = match rest.as_bytes() {
+            [b'/', b'/', ..] => past("\n"),
+            [b'/', b'*', ..] => past("*/"),
+            _ if is_in_word(first) => rest.find(|letter| !is_in_word(letter)),
+            _ => Some(first.len_utf8()),
+        };
+        let (token, after) = rest.split_at(length.unwrap_or(rest.len()));
+        rest = after.trim_start();
+        if is_in_word(first) && !first.is_ascii_digit() && !follows_dot && !rest.starts_with('(') {
+            names.insert(token);
+        }
+        follows_dot = first == '.';
+    }
+    names
 }
 
 /// Pixels as red, green, blue and alpha, row by row from the top.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Image {
     /// The width and height.
     pub size: UVec2,

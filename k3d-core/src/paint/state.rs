@@ -113,8 +113,8 @@ impl<'a> PainterRenderState<'a> {
 
     fn highlighted(&self, draw: &Draw, components: &Array<u32>) -> Draw {
         let mut marked = draw.only(components, self.cache()).colors(None).color(Color::HIGHLIGHT);
-        (marked.takes_instance_color, marked.shader.tint, marked.coarsest_pixel) =
-            (false, None, f64::INFINITY);
+        (marked.takes_instance_color, marked.coarsest_pixel) = (false, f64::INFINITY);
+        (marked.shader.tint, marked.shader.fragment) = (None, None);
         let width = if draw.shape == Shape::Lines { draw.size + 1.5 } else { draw.size };
         marked.size(width).phase(draw.phase.max(Phase::Ordered))
     }

@@ -24,6 +24,8 @@ pub struct Camera {
     pub fov: f64,
     /// Looks along parallel rays. Things at the target keep the size they have in perspective.
     pub orthographic: bool,
+    /// The colour behind everything, where a view asks for none.
+    pub background: Option<Color>,
 }
 
 impl Evaluate for Camera {

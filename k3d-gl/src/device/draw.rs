@@ -28,8 +28,9 @@ pub struct Pipeline {
     /// Whether to drop the triangles that face away (`false`) or towards the eye (`true`).
     pub culled_side: Option<bool>,
     pub mirrored: bool,
-    /// Pushes triangles back by what their slope gains over a line's half width, so that lines on them always win.
-    pub yields_to_lines: bool,
+    /// Pushes triangles back by what their slope gains over this many pixels.
+    pub yield_pixels: f32,
+    pub depth_only: bool,
 }
 
 /// One vertex attribute of `f32`s.
@@ -50,13 +51,16 @@ impl Device {
             (glow::DEPTH_TEST, pipeline.tests_depth),
             (glow::BLEND, pipeline.blend != Blend::Replace),
             (glow::CULL_FACE, pipeline.culled_side.is_some()),
-            (glow::POLYGON_OFFSET_FILL, pipeline.yields_to_lines),
+            (glow::POLYGON_OFFSET_FILL, pipeline.yield_pixels > 0.0),
         ];
         // SAFETY: these take no pointers.
         unsafe {
             for (capability, is_on) in switches {
                 if is_on { gl.enable(capability) } else { gl.disable(capability) }
             }
+            gl.polygon_offset(pipeline.yield_pixels, 2.0);
+            let paints = !pipeline.depth_only;
+            gl.color_mask(paints, paints, paints, paints);
             gl.depth_func(glow::LEQUAL);
             gl.depth_mask(pipeline.writes_depth);
             let kept = if pipeline.blend == Blend::Add { glow::ONE } else { glow::ONE_MINUS_SRC_ALPHA };

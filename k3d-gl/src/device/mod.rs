@@ -46,7 +46,6 @@ impl Device {
         let renderer = unsafe {
             gl.bind_vertex_array(gl.create_vertex_array().ok());
             gl.enable(glow::PROGRAM_POINT_SIZE);
-            gl.polygon_offset(0.75, 2.0);
             gl.get_parameter_string(glow::RENDERER)
         };
         let is_software = ["llvmpipe", "softpipe", "SwiftShader"].iter().any(|name| renderer.contains(name));

@@ -49,7 +49,7 @@ impl Device {
                 ensure!(
                     gl.get_shader_compile_status(shader),
                     "its shader does not compile: {}",
-                    gl.get_shader_info_log(shader).trim()
+                    first_fault(&gl.get_shader_info_log(shader), source)
                 );
             }
             gl.link_program(object.name);
@@ -67,6 +67,25 @@ impl Device {
         unsafe { self.gl.use_program(Some(program.object.name)) };
         Uniforms { gl: &self.gl, program }
     }
+}
+
+/// The first error of a driver's log, with its line as counted from the last `#line 1` of `source`.
+///
+/// Drivers write the place as `0:3(12):`, `0(3) :` or `ERROR: 0:3:`.
+fn first_fault(log: &str, source: &str) -> String {
+    let fault = log.lines().find(|line| line.to_lowercase().contains("error")).unwrap_or(log).trim();
+    let located = || {
+        let rest = fault.trim_start_matches("ERROR: ").strip_prefix('0')?.get(1..)?;
+        let number: usize = rest[..rest.find(|digit: char| !digit.is_ascii_digit())?].parse().ok()?;
+        let cause = rest.split_once(": ")?.1.trim_start_matches("error: ");
+        let (_, hook) = source.rsplit_once("#line 1\n")?;
+        let text = hook
+            .lines()
+            .nth(number.checked_sub(1)?)
+            .map_or_else(String::new, |line| format!(", in `{}`", line.trim()));
+        Some(format!("line {number}: {cause}{text}"))
+    };
+    located().unwrap_or_else(|| fault.into())
 }
 
 impl Uniforms<'_> {

@@ -4,7 +4,7 @@ layout(location = 2) in vec4 k3d_vertex_color;
 
 // Where the mesh is, as seen from the eye. Many small copies bring that as attributes. A large mesh gets it
 // as uniforms, worked out once rather than for every vertex.
-#ifdef INSTANCED
+#ifdef K3D_INSTANCED
 layout(location = 3) in vec4 k3d_row_x;         // w is the translation's high part
 layout(location = 4) in vec4 k3d_row_y;
 layout(location = 5) in vec4 k3d_row_z;
@@ -38,16 +38,23 @@ vec3 k3d_seen_normal(vec3 normal) { return mat3(k3d_normal_placement) * normal; 
 #endif
 
 uniform vec3 k3d_origin;
-uniform vec4 k3d_zoom_and_depth;                // the projection: x and y scales, then z's scale and offset
-uniform vec2 k3d_divisor;                       // the same for w
-uniform vec2 k3d_pixel;                         // a pixel's size at depth 0, and its growth with depth
 uniform vec4 k3d_color;
 uniform float k3d_size, k3d_lift;
 
-out Varyings { VARYINGS } k3d_out;
+out k3d_Varyings { K3D_VARYINGS } k3d_out;
+
+#ifdef K3D_THICK
+layout(location = 15) in float k3d_width;
+out vec3 k3d_plane;
+#endif
 
 // A highlight must land exactly on what it covers, and the sums above must not be regrouped.
 invariant gl_Position;
+
+float k3d_scale() {
+    mat3 rows = k3d_rows();
+    return sqrt((dot(rows[0], rows[0]) + dot(rows[1], rows[1]) + dot(rows[2], rows[2])) / 3.0);
+}
 
 vec3 k3d_displacement(vec3 position) {
     vec3 displacement = vec3(0.0);
@@ -61,39 +68,45 @@ TINT
 }
 
 void main() {
-#ifdef DISPLACED
+#ifdef K3D_DISPLACED
     vec3 seen = k3d_seen(k3d_position + k3d_displacement(k3d_position + k3d_origin));
 #else
     vec3 seen = k3d_seen(k3d_position);
 #endif
 
-#ifdef VARYING_COLOR
+#ifdef K3D_VARYING_COLOR
     vec4 color = k3d_color;
-#ifdef INSTANCE_COLOR
+#ifdef K3D_INSTANCE_COLOR
     color = k3d_instance_color;
 #endif
-#ifdef VERTEX_COLOR
+#ifdef K3D_VERTEX_COLOR
     color = k3d_vertex_color.a < 0.0 ? color : k3d_vertex_color;
 #endif
-    mat3 rows = k3d_rows();
-    float scale = sqrt((dot(rows[0], rows[0]) + dot(rows[1], rows[1]) + dot(rows[2], rows[2])) / 3.0);
-    k3d_out.k3d_shade = k3d_tinted(color, max(k3d_pixel.x - k3d_pixel.y * seen.z, 0.0) / scale);
+    k3d_out.k3d_shade = k3d_tinted(color, k3d_pixel_at(seen) / k3d_scale());
 #endif
-#ifdef LIT
+#ifdef K3D_LIT
     k3d_out.k3d_facing = k3d_seen_normal(k3d_normal);
 #endif
-#ifdef PICKING
+#ifdef K3D_PICKING
     k3d_out.k3d_instance = gl_InstanceID;
 #endif
-PASS_ATTRIBUTES
+K3D_PASS_ATTRIBUTES
 
-#ifndef TRIANGLES
-    // Slides along the ray towards the eye by some pixels' worth, so that a surface does not cut into it.
-    seen += k3d_lift * (vec3(0.0, 0.0, k3d_pixel.x) - k3d_pixel.y * seen);
+#ifdef K3D_THICK
+    // The geometry shader projects it.
+    gl_Position = vec4(seen, 0.5 * k3d_width * k3d_scale());
+#ifdef K3D_FLAT
+    k3d_plane = k3d_seen_normal(k3d_normal);
+#else
+    k3d_plane = k3d_towards_eye(seen);
 #endif
-#ifdef POINTS
+#else
+#if !defined(K3D_TRIANGLES) || defined(K3D_ORDERED)
+    seen = k3d_lifted(seen, k3d_lift);
+#endif
+#ifdef K3D_POINTS
     gl_PointSize = k3d_size;
 #endif
-    gl_Position = vec4(seen.xyzz * vec4(k3d_zoom_and_depth.xyz, k3d_divisor.x));
-    gl_Position.zw += vec2(k3d_zoom_and_depth.w, k3d_divisor.y);
+    gl_Position = k3d_projected(seen);
+#endif
 }

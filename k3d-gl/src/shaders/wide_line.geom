@@ -5,10 +5,10 @@ layout(triangle_strip, max_vertices = 4) out;
 uniform vec2 k3d_viewport;
 uniform float k3d_size;
 
-in Varyings { VARYINGS } k3d_in[];
-out Varyings { VARYINGS } k3d_out;
+in k3d_Varyings { K3D_VARYINGS } k3d_in[];
+out k3d_Varyings { K3D_VARYINGS } k3d_out;
 
-#define EMIT(end, position) { COPY_VARYINGS(end) gl_PrimitiveID = gl_PrimitiveIDIn; gl_Position = position; EmitVertex(); }
+#define EMIT(end, position) { K3D_COPY_VARYINGS(end) gl_PrimitiveID = gl_PrimitiveIDIn; gl_Position = position; EmitVertex(); }
 
 void main() {
     vec4 a = gl_in[0].gl_Position, b = gl_in[1].gl_Position;

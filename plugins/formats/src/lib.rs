@@ -1,5 +1,6 @@
 //! The mesh file formats of k3d, and the node that reads them.
 
+mod image_reader;
 mod obj;
 
 use std::path::PathBuf;
@@ -7,11 +8,12 @@ use std::path::PathBuf;
 use k3d_core::Registry;
 use k3d_core::prelude::*;
 
+pub use image_reader::ImageReader;
 pub use obj::Obj;
 
 /// Adds [`MeshReader`] and every format.
 pub fn register(registry: &mut Registry) {
-    registry.add::<MeshReader>().add_format(Obj);
+    registry.add::<MeshReader>().add::<ImageReader>().add_format(Obj);
 }
 
 /// Reads a mesh file exactly as it is stored: points are never reordered, merged, centred or scaled.

@@ -67,7 +67,7 @@ pub fn one_line(name: &str) -> String {
 
 fn warn_of_losses(meshes: &[Placed], cx: &Context) {
     let is_kept = |domain, name, values| match (name, values, domain) {
-        (names::SELECTION, ..) => true,
+        _ if names::is_internal(name) => true,
         (names::UV, "vec2", _) | (names::NORMAL, "vec3", _) => {
             !matches!(domain, Domain::Corner(Kind::Particle))
         }

@@ -4,9 +4,9 @@ use k3d_core::node::{Link, suggestion};
 use k3d_core::{NodeId, Value};
 use mlua::{IntoLua, Lua, MetaMethod, UserData, UserDataMethods};
 
+use super::LuaDocument;
 use crate::convert::{from_lua, to_lua};
-use crate::document::LuaDocument;
-use crate::session::OrRaise;
+use crate::error::{OrRaise, raise};
 
 /// As a value, it connects the output in `link`.
 pub struct LuaNode {
@@ -31,33 +31,40 @@ impl LuaNode {
         let (doc, id) = (self.doc.borrow(), self.link.node);
         let node = doc.node(id).or_raise()?;
         let outputs = || node.node_type().into_iter().flat_map(|known| &known.outputs).map(|port| port.name);
-        let value = match (field, doc.get(id, field)) {
-            ("name", _) => node.name().into(),
-            ("type_name", _) => node.type_name().into(),
-            (_, Ok(value)) => value.clone(),
+        let known = match (field, doc.get(id, field)) {
+            ("name", _) => Some(node.name().into()),
+            ("type_name", _) => Some(node.type_name().into()),
+            (_, Ok(value)) => Some(value.clone()),
             _ if outputs().any(|output| output == field) => {
                 drop(doc);
                 return self.output(lua, field);
             }
-            _ => {
-                let properties =
-                    node.node_type().into_iter().flat_map(|known| &known.properties).map(|one| &*one.name);
-                let nearest = suggestion(field, properties.chain(outputs().map(|name| -> &str { name })));
-                return Err(mlua::Error::runtime(format!(
-                    "node `{}` has no property or output `{field}`{nearest}",
-                    node.name()
-                )));
+            _ if field.starts_with("output") => {
+                return raise(format!(
+                    "node `{}` has no output `{field}`{}",
+                    node.name(),
+                    suggestion(field, outputs())
+                ));
             }
+            _ => None,
         };
         drop(doc);
-        to_lua(lua, &value, &self.doc)
+        let declared = || self.doc.evaluating(lua, |doc| doc.property(id, field)).map(|info| info.default);
+        self.to_lua(lua, &known.map_or_else(declared, Ok)?)
+    }
+
+    fn to_lua(&self, lua: &Lua, value: &Value) -> mlua::Result<mlua::Value> {
+        let cache = self.doc.borrow().cache().clone();
+        to_lua(lua, value, Some(&self.doc), &cache)
     }
 
     fn output(&self, lua: &Lua, name: &str) -> mlua::Result<mlua::Value> {
         match self.doc.evaluating(lua, |doc| doc.output(self.link.node, Some(name)))? {
             // All that a script can do with these is connect them.
-            Value::Painter(_) | Value::Instance(_) | Value::Camera(_) => self.with_output(name).into_lua(lua),
-            value => to_lua(lua, &value, &self.doc),
+            Value::Painter(_) | Value::Instance(_) | Value::Camera(_) | Value::Image(_) => {
+                self.with_output(name).into_lua(lua)
+            }
+            value => self.to_lua(lua, &value),
         }
     }
 
@@ -66,7 +73,7 @@ impl LuaNode {
     }
 
     fn set(&self, field: &str, value: mlua::Value) -> mlua::Result<()> {
-        let (value, mut doc, id) = (from_lua(value, &self.doc)?, self.doc.borrow_mut(), self.link.node);
+        let (value, mut doc, id) = (from_lua(value, Some(&self.doc))?, self.doc.borrow_mut(), self.link.node);
         match (field, value) {
             ("name", name) => {
                 name.read_as::<std::sync::Arc<str>>("name").and_then(|name| doc.rename(id, &name))

@@ -9,21 +9,24 @@ use k3d_core::view::ViewSettings;
 use k3d_core::{Camera, Scene, Value};
 use mlua::{Lua, Table, UserData, UserDataMethods};
 
+use super::{LARGE, LuaDocument, host};
 use crate::convert::{Options, data};
-use crate::document::LuaDocument;
-use crate::session::{OrRaise, Session};
+use crate::error::OrRaise;
+use crate::ledger::{Charge, Ledger};
 
 pub struct LuaView {
     doc: LuaDocument,
     viewer: Box<dyn Viewer>,
     /// Until it is aimed, it follows the document's camera, or else frames everything.
     is_aimed: bool,
+    background: Option<Color>,
+    _charge: Charge,
 }
 
 impl LuaView {
     pub fn new(lua: &Lua, doc: &LuaDocument, options: Option<Table>) -> mlua::Result<Self> {
         let (options, usual) = (
-            Options::new(options, &["width", "height", "samples", "background"], doc)?,
+            Options::new(options, &["width", "height", "samples", "background"], None)?,
             ViewSettings::default(),
         );
         let settings = ViewSettings {
@@ -33,18 +36,26 @@ impl LuaView {
                 options.get("height")?.unwrap_or(usual.size.y),
             ),
             samples: options.get("samples")?.unwrap_or(usual.samples),
-            background: options.get("background")?.unwrap_or(usual.background),
             ..usual
         };
-        Session::charge(lua, Session::LARGE)?;
-        Ok(Self { doc: doc.clone(), viewer: Session::host(lua).view(settings).or_raise()?, is_aimed: false })
+        let (background, _charge) = (options.get("background")?, Ledger::charge(lua, LARGE)?);
+        Ok(Self {
+            doc: doc.clone(),
+            viewer: host(lua).view(settings).or_raise()?,
+            is_aimed: false,
+            background,
+            _charge,
+        })
     }
 
     fn look_at(&mut self, lua: &Lua, options: Option<Table>) -> mlua::Result<()> {
-        let options = Options::new(options, &["eye", "target", "up", "fov", "orthographic"], &self.doc)?;
+        let options = Options::new(options, &["eye", "target", "up", "fov", "orthographic"], None)?;
         let (eye, target) = (options.get("eye")?, options.get("target")?);
         if !self.is_aimed && (eye.is_none() || target.is_none()) {
             self.with_scene(lua, |_, _| Ok(()))?;
+        } else if !self.is_aimed {
+            let stored = self.doc.evaluating(lua, |doc| doc.camera())?;
+            self.viewer.settings_mut().camera.background = stored.and_then(|camera| camera.background);
         }
         let old = self.viewer.settings_mut().camera;
         let camera = Camera {
@@ -53,6 +64,7 @@ impl LuaView {
             up: options.get("up")?.unwrap_or(old.up),
             fov: options.get("fov")?.map_or(old.fov, f64::to_radians),
             orthographic: options.get("orthographic")?.unwrap_or(old.orthographic),
+            ..old
         };
         camera.check().or_raise()?;
         (self.viewer.settings_mut().camera, self.is_aimed) = (camera, true);
@@ -65,16 +77,14 @@ impl LuaView {
         lua: &Lua,
         work: impl FnOnce(&mut dyn Viewer, &Scene) -> Result<T>,
     ) -> mlua::Result<T> {
-        let (viewer, is_aimed) = (&mut *self.viewer, self.is_aimed);
+        let (viewer, is_aimed, background) = (&mut *self.viewer, self.is_aimed, self.background);
         self.doc.evaluating(lua, |doc| {
+            let settings = viewer.settings_mut();
+            doc.set_picture_size(settings.size);
             doc.scene()?;
             doc.scene_errors().first().map_or(Ok(()), |error| Err(anyhow!("{error}")))?;
-            if !is_aimed {
-                match doc.camera()? {
-                    Some(camera) => viewer.settings_mut().camera = *camera,
-                    None => viewer.settings_mut().frame_all(doc.scene()?),
-                }
-            }
+            settings
+                .look_through(if is_aimed { settings.camera } else { doc.camera_or_framing()? }, background);
             let result = work(viewer, doc.scene()?)?;
             viewer.errors().first().map_or(Ok(result), |error| Err(anyhow!("{}", error.describe(doc))))
         })
@@ -94,7 +104,7 @@ impl UserData for LuaView {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method_mut("look_at", |lua, view, options| view.look_at(lua, options));
         methods.add_method_mut("render", |lua, view, options| {
-            let interactive = Options::new(options, &["interactive"], &view.doc)?.get("interactive")?;
+            let interactive = Options::new(options, &["interactive"], None)?.get("interactive")?;
             view.viewer.settings_mut().interactive = interactive.unwrap_or(false);
             view.with_scene(lua, |viewer, scene| viewer.render(scene).map(drop))
         });
@@ -107,7 +117,7 @@ impl UserData for LuaView {
             data(lua, &hit.map(|hit| hit.report(&view.doc.borrow())))
         });
         methods.add_method_mut("pick_box", |lua, view, (x0, y0, x1, y1, name, options)| {
-            let through = Options::new(options, &["through"], &view.doc)?.get("through")?.unwrap_or(false);
+            let through = Options::new(options, &["through"], None)?.get("through")?.unwrap_or(false);
             let (rect, mode) = (PixelRect::spanning(pixel(x0, y0)?, pixel(x1, y1)?), mode(name)?);
             let hits = view.with_scene(lua, |viewer, scene| {
                 viewer.pick_box(scene, rect, PainterSelectionState { mode, through })

@@ -8,28 +8,31 @@ use std::rc::Rc;
 use k3d_core::{Document, Result, Value, ensure};
 use mlua::{Lua, Table, UserData, UserDataFields, UserDataMethods, UserDataRef};
 
+use super::{LARGE, LuaNode, LuaView, host};
 use crate::convert::named;
-use crate::node::LuaNode;
-use crate::session::{OrRaise, Session};
-use crate::view::LuaView;
+use crate::error::OrRaise;
+use crate::ledger::{Charge, Ledger};
 
 /// Shared with its nodes and views, which keep it alive.
 #[derive(Clone)]
-pub struct LuaDocument(Rc<RefCell<Document>>);
+pub struct LuaDocument(Rc<(RefCell<Document>, Charge)>);
 
 impl LuaDocument {
     pub fn new(lua: &Lua, doc: Document) -> mlua::Result<Self> {
-        Session::charge(lua, Session::LARGE).map(|()| Self(Rc::new(RefCell::new(doc))))
+        Ledger::charge(lua, LARGE).map(|charge| Self(Rc::new((RefCell::new(doc), charge))))
     }
 
     pub fn is(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
     }
 
-    /// Runs `work`, which may evaluate nodes, and passes on what they warn of.
+    /// Runs `work`, which may evaluate nodes, on files as they are now. Passes on what the nodes say.
     pub fn evaluating<T>(&self, lua: &Lua, work: impl FnOnce(&mut Document) -> Result<T>) -> mlua::Result<T> {
-        let outcome = work(&mut self.borrow_mut());
-        self.borrow_mut().take_warnings().iter().for_each(|warning| Session::host(lua).warn(warning));
+        let (mut doc, host) = (self.borrow_mut(), host(lua));
+        doc.check_files();
+        let outcome = work(&mut doc);
+        doc.take_log().iter().for_each(|line| host.log(line));
+        doc.take_warnings().iter().for_each(|warning| host.warn(warning));
         outcome.or_raise()
     }
 }
@@ -38,7 +41,7 @@ impl Deref for LuaDocument {
     type Target = RefCell<Document>;
 
     fn deref(&self) -> &RefCell<Document> {
-        &self.0
+        &self.0.0
     }
 }
 
@@ -56,7 +59,7 @@ impl UserData for LuaDocument {
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("add", |_, doc, (type_name, properties): (String, Option<Table>)| {
-            let properties = named(properties, doc)?;
+            let properties = named(properties, Some(doc))?;
             let added = doc
                 .borrow_mut()
                 .add(&type_name, properties.iter().map(|(name, value)| (name.as_str(), value.clone())));
@@ -85,9 +88,7 @@ impl UserData for LuaDocument {
             })
         });
         methods.add_method("export", |lua, doc, path: PathBuf| {
-            doc.evaluating(lua, |doc| doc.export(&path))?
-                .iter()
-                .for_each(|warning| Session::host(lua).warn(warning));
+            doc.evaluating(lua, |doc| doc.export(&path))?.iter().for_each(|warning| host(lua).warn(warning));
             Ok(())
         });
         methods.add_method("view", LuaView::new);

@@ -1,0 +1,13 @@
+//! The nodes that run Lua, each in a sandbox.
+
+#![expect(missing_docs, reason = "`input_mesh` and `selection` take their manual from their types")]
+
+mod canvas;
+mod expression;
+mod modifier;
+mod poly;
+
+pub use canvas::PolyCanvas;
+pub use expression::Expression;
+pub use modifier::LuaModifier;
+pub use poly::LuaPoly;
