@@ -37,4 +37,7 @@ bench:
 	$(if $(ARGS),,cargo run --quiet --release --locked --bin k3d-bench -- scaling)
 
 pictures:
+	@scripts/need-packages $(HEADLESS) imagemagick
 	$(K3D) render $(EXAMPLE) -o docs/images/twist.png --size 1280x640
+	for name in sunflower knot ridges; do $(K3D) render examples/poly/$$name.lua -o target/$$name.png --size 400x340; done
+	convert target/sunflower.png target/knot.png target/ridges.png +append -strip docs/images/poly.png

@@ -44,6 +44,6 @@ for seed = 1, seeds do
   local radius = 0.535 * out
   table.move({radius * math.cos(seed * angle), radius * math.sin(seed * angle), 0}, 1, 3, 3 * seed - 2, p)
   table.move({0.35 + 0.55 * out ^ 3, 0.42 - 0.6 * out + 0.7 * out ^ 3, 0.08}, 1, 3, 3 * seed - 2, color)
-  draw_width[seed], all[seed] = math.min(width, height) * (0.25 + 0.15 * out) / math.sqrt(seeds), seed
+  draw_width[seed], all[seed] = (0.52 + 0.32 * out) / math.sqrt(seeds), seed
 end
 poly{point = {p = p, color = color, draw_width = draw_width}, prim = {{type = "points", pref = all}}}

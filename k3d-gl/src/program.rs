@@ -8,7 +8,7 @@ use k3d_core::{Error, Result, ensure};
 use rustc_hash::FxHashMap;
 
 use crate::cull::is_instanced;
-use crate::device::{Device, Program, Sources};
+use crate::device::{Device, IMAGE_UNITS, Program, Sources};
 use crate::occlusion::TILE;
 
 /// The location of a draw's first own attribute. Those below are the template's.
@@ -81,6 +81,8 @@ impl Features {
             attributes.len() <= room && uniforms.len() <= 64,
             "this draw may have {room} attributes and 64 uniforms of its own"
         );
+        let images = uniforms.iter().filter(|(_, glsl, _)| *glsl == "sampler2D").count();
+        ensure!(images <= IMAGE_UNITS, "a draw may have {IMAGE_UNITS} images");
         let varying_color = self.vertex_color || self.instance_color || self.shader.tint.is_some();
         let switches = [
             ("POINTS", self.shape == Shape::Points),

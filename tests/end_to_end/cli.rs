@@ -37,7 +37,7 @@ impl Folder {
     }
 
     /// The exit code, standard output and standard error.
-    fn run_with(&self, line: &str, variables: &[(&str, &str)]) -> Result<(i32, String, String)> {
+    pub fn run_with(&self, line: &str, variables: &[(&str, &str)]) -> Result<(i32, String, String)> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_k3d"));
         command
             .args(line.split(' '))
@@ -58,7 +58,7 @@ impl Folder {
         Ok(output)
     }
 
-    fn json(&self, line: &str) -> Result<Value> {
+    pub fn json(&self, line: &str) -> Result<Value> {
         Ok(serde_json::from_str(&self.run(&format!("{line} --json"))?)?)
     }
 

@@ -121,7 +121,7 @@ fn a_broken_painter_is_reported_and_the_rest_still_draws() -> Result<()> {
         (|draw| draw.indexed([0, 1, 4].into()), "uses vertex 4, and has only 4"),
         (|draw| draw.lit([Vec3::Z].into()), "4 vertices, and an array of 1"),
         (|draw| draw.input("a; }", 1.0), "not a name that GLSL allows"),
-        (|draw| draw.shade("color.r = 1.0;\ncolor = nothing;"), "does not compile: 0:2"),
+        (|draw| draw.shade("color.r = 1.0;\ncolor = nothing;"), "does not compile: line 2"),
         (|_| panic!("as asked"), "panicked: as asked"),
     ];
     for (fault, cause) in faults {

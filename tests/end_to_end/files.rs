@@ -123,14 +123,20 @@ fn a_document_moves_with_its_files_and_hears_when_they_change() -> Result<()> {
 }
 
 #[test]
-fn every_example_is_as_k3d_would_save_it_and_evaluates() -> Result<()> {
+fn every_example_is_as_k3d_would_save_it_and_draws() -> Result<()> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples").canonicalize()?;
-    let examples = fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    assert!(!examples.is_empty());
-    for path in examples {
-        let mut doc = Document::open(k3d_app::registry(), &path)?;
-        assert_eq!(doc.to_text(&folder)?, fs::read_to_string(&path)?);
-        assert!(!doc.placed_meshes()?.is_empty());
+    let list =
+        |folder: &Path| fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>();
+    let examples = [list(&folder)?, list(&folder.join("poly"))?].concat();
+    assert!(examples.len() > 4);
+    for path in examples.into_iter().filter(|path| path.is_file()) {
+        let mut doc = k3d_app::open(std::slice::from_ref(&path))?;
+        if path.extension() == Some("ron".as_ref()) {
+            assert_eq!(doc.to_text(&folder)?, fs::read_to_string(&path)?);
+        }
+        let mut view = view(doc.camera_or_framing()?)?;
+        assert!(covered(&picture(&mut view, &mut doc)?) > 1000, "{}", path.display());
+        assert_eq!(doc.take_warnings(), [""; 0]);
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use k3d_core::prelude::*;
 
 use crate::cli::Folder;
-use crate::support::assert_mentions;
+use crate::support::{assert_mentions, lua_blocks};
 
 fn run(script: &str) -> Result<String> {
     Folder::new()?.with("s.lua", script)?.run("run s.lua first --second")
@@ -11,9 +11,10 @@ fn run(script: &str) -> Result<String> {
 
 #[test]
 fn the_examples_in_the_manual_run() -> Result<()> {
-    let blocks = include_str!("../../docs/lua.md").split("```lua\n").skip(1);
-    let outputs = blocks.map(|block| run(block.split("```").next().unwrap())).collect::<Result<Vec<_>>>()?;
-    assert_eq!(outputs, ["", ""]);
+    for page in [include_str!("../../docs/lua.md"), include_str!("../../docs/animation.md")] {
+        let outputs = lua_blocks(page).map(run).collect::<Result<Vec<_>>>()?;
+        assert!(outputs.len() >= 2 && outputs.concat().is_empty());
+    }
     Ok(())
 }
 

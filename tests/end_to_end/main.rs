@@ -7,6 +7,7 @@ mod files;
 mod lua;
 mod picking;
 mod pictures;
+mod poly;
 mod ray_cast;
 mod sharing;
 mod support;

@@ -87,6 +87,11 @@ pub fn vector(random: &mut Rng, reach: f64) -> DVec3 {
     (dvec3(random.f64(), random.f64(), random.f64()) * 2.0 - 1.0) * reach
 }
 
+/// The Lua examples on a page of the manual.
+pub fn lua_blocks(page: &str) -> impl Iterator<Item = &str> {
+    page.split("```lua\n").skip(1).filter_map(|rest| rest.split("```").next())
+}
+
 pub fn message<T>(outcome: Result<T>) -> String {
     format!("{:#}", outcome.err().expect("it should have failed"))
 }

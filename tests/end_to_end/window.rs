@@ -80,3 +80,28 @@ fn the_window_selects_by_click_and_orbits_pans_zooms_and_frames() -> Result<()> 
     screen.expect("key f click 1", "face 3 ")?;
     screen.expect("mousemove 640 360 click --repeat 12 --delay 1 5 mousemove 540 420 click 1", "select faces")
 }
+
+#[test]
+fn the_window_reloads_a_script_when_it_is_saved_and_shows_its_error() -> Result<()> {
+    let (screen, folder) = (Screen::start()?, tempfile::tempdir()?);
+    let path = folder.path().join("art.lua");
+    // As editors do it.
+    let save = |text: &str| {
+        std::fs::write(folder.path().join("new"), text)
+            .and_then(|()| std::fs::rename(folder.path().join("new"), &path))
+    };
+    save("poly()")?;
+    let mut k3d = Command::new(env!("CARGO_BIN_EXE_k3d"));
+    k3d.arg(&path).env("DISPLAY", &screen.display).env_remove("WAYLAND_DISPLAY").stderr(Stdio::null());
+    let _k3d = Running(k3d.spawn()?);
+    screen.expect("version", "art.lua:1: poly takes a table")?;
+
+    save(
+        "poly{point = {p = {0,0,0, width,0,0, 0,height,0}}, prim = {{type = 'triangles', pref = {1, 2, 3}}}}",
+    )?;
+    screen.expect("version", "select nodes")?;
+    screen.expect(
+        "search --name k3d windowfocus --sync mousemove 300 200 click 1",
+        "art, instance 0 at 300.5, 200.5, 0",
+    )
+}

@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 
 pub use context::Window;
 pub use draw::{Blend, Pipeline, Stream};
-pub use objects::{Buffer, Texture};
+pub use objects::{Buffer, IMAGE_UNITS, Texture};
 pub use shader::{Program, Sources, Uniforms};
 pub use target::{Format, Target};
 

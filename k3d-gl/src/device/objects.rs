@@ -11,6 +11,9 @@ use parking_lot::Mutex;
 
 use super::Device;
 
+/// The texture units that a draw may use. The next is for making textures, which must not unbind one in use.
+pub const IMAGE_UNITS: usize = 16;
+
 #[derive(Clone, Copy)]
 pub enum Name {
     Buffer(glow::Buffer),
@@ -135,6 +138,7 @@ impl Device {
         // SAFETY: these take no pointers.
         unsafe {
             let object = Arc::new(self.own(self.gl.create_texture(), Name::Texture)?);
+            self.gl.active_texture(glow::TEXTURE0 + IMAGE_UNITS as u32);
             self.gl.bind_texture(target, Some(object.name));
             Ok(Texture { object, target, bytes })
         }

@@ -10,7 +10,10 @@ use crate::harness::{document, megabytes};
 
 pub fn report() -> Result<()> {
     [100_000, 100].into_iter().try_for_each(instances)?;
-    deformers()
+    deformers()?;
+    poly_table()?;
+    changing_shader()?;
+    expressions()
 }
 
 /// The median of some runs of `work`, in milliseconds.
@@ -19,9 +22,12 @@ fn median_ms(runs: u32, mut work: impl FnMut(u32) -> Result<()>) -> Result<f64> 
         let started = Instant::now();
         work(run).map(|()| started.elapsed().as_secs_f64() * 1e3)
     };
-    let mut times = (0..runs).map(time).collect::<Result<Vec<_>>>()?;
+    (0..runs).map(time).collect::<Result<_>>().map(median)
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
-    Ok(times[times.len() / 2])
+    times[times.len() / 2]
 }
 
 fn instances(count: u32) -> Result<()> {
@@ -64,5 +70,69 @@ fn deformers() -> Result<()> {
     let all = median_ms(1, |_| doc.mesh(last).map(drop))?;
     let one = median_ms(9, |run| doc.set(last, "angle", run + 1).and_then(|()| doc.mesh(last)).map(drop))?;
     println!("50 deformers on 1,000,000 points: {all:.0} ms for all, {one:.1} ms after changing the last");
+    Ok(())
+}
+
+fn poly_table() -> Result<()> {
+    const TABLES: &str = "for i = 1, 1000000 do point[i], pref[i] = {p = {i, i % 7, 0.5}}, i end";
+    const COLORED: &str =
+        "for i = 1, 1000000 do point[i], pref[i] = {p = {i, i % 7, 0.5}, color = {1, i / 1e6, 0}}, i end";
+    const FLAT: &str = "local p = {} point.p = p for i = 1, 1000000 do p[3*i-2], p[3*i-1], p[3*i], pref[i] = i, i % 7, 0.5, i end";
+    for (form, build) in [("a table each", TABLES), ("with colours", COLORED), ("flat", FLAT)] {
+        let time = |last_line: &str| {
+            let times = (0..7).map(|_| {
+                let mut doc = document();
+                let script = format!("local point, pref = {{}}, {{}} {build} {last_line}");
+                let node = doc.add("LuaPoly", props! { script: &*script })?;
+                doc.mesh(node)?;
+                // The state is freed on another thread.
+                std::thread::sleep(doc[node].took());
+                Ok(doc[node].took().as_secs_f64() * 1e3)
+            });
+            times.collect::<Result<_>>().map(median)
+        };
+        let (to_build, in_all) =
+            (time("")?, time("poly{point = point, prim = {{type = 'points', pref = pref}}}")?);
+        println!(
+            "poly() with 1,000,000 points, {form}: Lua builds it in {to_build:.0} ms, k3d reads it in {:.0}",
+            in_all - to_build
+        );
+    }
+    Ok(())
+}
+
+fn changing_shader() -> Result<()> {
+    const SCRIPT: &str =
+        "poly{point = {p = {0,0,0, 99,0,0, 0,99,0}}, prim = {{type = 'triangles', pref = {1, 2, 3},
+        frag = 'void main() { outColor = vec4(fract(p.xy * ' .. time .. '), 0, 1); }'}}}";
+    let mut doc = document();
+    let (source, painter) =
+        (doc.add("LuaPoly", props! { script: SCRIPT })?, doc.add("PolyPainter", props! {})?);
+    doc.add("MeshInstance", props! { input_mesh: source, painter: painter })?;
+    let mut view = View::new(&Gpu::headless()?, Default::default());
+    (view.settings.camera, view.settings.samples) = (doc.camera_or_framing()?, 1);
+    let mut play = |frames: std::ops::Range<u32>| {
+        let each = median_ms(frames.len() as u32, |frame| {
+            doc.set_time(f64::from(frames.start + frame) / 30.0);
+            view.render(doc.scene()?).map(drop)
+        })?;
+        megabytes("VmRSS").map(|memory| (each, memory))
+    };
+    let ((_, before), (each, after)) = (play(0..300)?, play(300..1300)?);
+    println!(
+        "1,000 frames of a new shader each: {each:.1} ms a frame, and {:+.1} MB of memory",
+        after - before
+    );
+    Ok(())
+}
+
+fn expressions() -> Result<()> {
+    let mut doc = document();
+    let node = doc.add("Expression", props! { expression: "{0, 0, 20 * time}" })?;
+    let each = median_ms(999, |frame| {
+        doc.set_time(frame.into());
+        doc.output(node, None).map(drop)
+    })?;
+    println!("an expression: {:.0} µs", each * 1e3);
     Ok(())
 }

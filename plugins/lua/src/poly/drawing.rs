@@ -22,6 +22,11 @@ fn place_of(kind: Kind) -> usize {
     KINDS.iter().position(|&other| other == kind).expect("a script makes only these")
 }
 
+/// A width has no direction, so it grows as lengths in the plane of x and y do on the whole.
+fn stroke_scale(linear: DMat3) -> f64 {
+    linear.x_axis.cross(linear.y_axis).length().sqrt()
+}
+
 /// The transform and style that an object is drawn with.
 #[derive(Clone)]
 pub struct Pen {
@@ -159,6 +164,9 @@ impl Drawing {
                     budget,
                 )
             }
+            (_, &[width]) if name == names::DRAW_WIDTH => {
+                column.push(first + element, &[width * stroke_scale(linear)], budget)
+            }
             _ => column.push(first + element, value, budget),
         })
     }
@@ -210,7 +218,7 @@ impl Drawing {
                 (
                     names::DRAW_WIDTH,
                     Sort::Numbers,
-                    widths[place].map(|width| vec![width * plane.length().sqrt()]),
+                    widths[place].map(|width| vec![width * stroke_scale(pen.matrix.matrix3)]),
                 ),
                 (names::DRAW_PLANE, Sort::Numbers, is_tilted.then(|| plane.normalize().to_array().into())),
                 (names::DRAW_2D, Sort::Flag, (!pen.is_3d).then(|| vec![1.0])),

@@ -70,8 +70,13 @@ pub fn run<T: Send + 'static>(
         }
     };
     cx.check_cancelled()?;
-    let place = place.map_or_else(String::new, |place| format!(" ({place})"));
-    bail!("the script ran for longer than the limit of {} seconds{place}", time.as_secs_f64())
+    let place = place
+        .and_then(|error| Some(format!(", and was stopped at {}", error.to_string().split_once(": ")?.0)));
+    bail!(
+        "the script ran for longer than the limit of {} seconds{}",
+        time.as_secs_f64(),
+        place.unwrap_or_default()
+    )
 }
 
 fn in_words(error: &mlua::Error, memory: usize) -> k3d_core::Error {

@@ -15,7 +15,7 @@ pub struct Keyframes {
     /// The way between keys that name none.
     pub interpolation: Interpolation,
     /// What happens before the first key and after the last.
-    pub repeat: Repeat,
+    pub outside: Repeat,
     /// The time in seconds. With none, it is the document's.
     pub time: Option<f64>,
 }
@@ -118,7 +118,7 @@ impl Evaluate for Keyframes {
         if let Some([twin, _]) = keys.array_windows().find(|[one, next]| one.time == next.time) {
             bail!("two keys are at {} seconds", twin.time);
         }
-        let time = self.repeat.within(self.time.unwrap_or_else(|| cx.time()), first.time, last.time);
+        let time = self.outside.within(self.time.unwrap_or_else(|| cx.time()), first.time, last.time);
         let place = keys.partition_point(|key| key.time <= time).saturating_sub(1);
         self.between(&keys, place, time).map(AnyValue)
     }
