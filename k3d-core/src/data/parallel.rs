@@ -67,6 +67,14 @@ pub fn filter(count: usize, test: impl Fn(usize) -> bool + Sync) -> Vec<u32> {
         .concat()
 }
 
+/// The place of the first of `values` that passes `test`. It is fastest where none does.
+pub fn position<T: Sync>(values: &[T], test: impl Fn(&T) -> bool + Sync) -> Option<usize> {
+    // With no way out, the loop runs on vectors.
+    let any = |range: Range<usize>| values[range].iter().fold(false, |any, value| any | test(value));
+    let start = GRAIN * stretches(values.len(), any).iter().position(|&any| any)?;
+    values[start..].iter().position(test).map(|place| start + place)
+}
+
 /// Rows laid out by `offsets`, each written by `fill(row, values)`.
 pub fn fill_rows<T: Zeroable + Send>(offsets: &Offsets, fill: impl Fn(usize, &mut [T]) + Sync) -> Vec<T> {
     fn descend<T: Send>(

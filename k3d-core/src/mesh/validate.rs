@@ -1,10 +1,9 @@
 //! The checks a mesh passes where it enters. Inside, its invariants are trusted.
 
 use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
 
 use super::{Attribute, Domain, Kind, Mesh, Values, names};
-use crate::data::NONE;
+use crate::data::{NONE, parallel};
 
 /// The most points, faces or copies that one node may make.
 pub const MAX_ELEMENTS: usize = 100_000_000;
@@ -21,7 +20,7 @@ pub fn check_size(count: f64, things: &str) -> Result<()> {
 impl Mesh {
     /// Checks that points are finite, indices in range and attributes as long as their domains.
     pub fn validate(&self) -> Result<()> {
-        if let Some(point) = self.points().par_iter().position_first(|point| !point.is_finite()) {
+        if let Some(point) = parallel::position(self.points(), |point| !point.is_finite()) {
             bail!("point {point} is not finite: {}", self.points()[point]);
         }
         Kind::ALL.into_iter().try_for_each(|kind| self.validate_block(kind))?;
@@ -38,10 +37,12 @@ impl Mesh {
             Kind::Curve => (2..=usize::MAX, "at least 2"),
             Kind::Particle => (1..=1, "exactly 1"),
         };
-        if let Some(row) = block.rows().position(|row| !sizes.contains(&row.len())) {
+        // Rows of one size are all as good as the first.
+        let different = block.offsets().uniform_size().map_or(block.len(), |_| 1);
+        if let Some(row) = block.rows().take(different).position(|row| !sizes.contains(&row.len())) {
             bail!("{name} {row} has {} points; it needs {needed}", block[row].len());
         }
-        if let Some(corner) = block.values().par_iter().position_first(|&point| point as usize >= points) {
+        if let Some(corner) = parallel::position(block.values(), |&point| point as usize >= points) {
             let (row, point) = (block.offsets().row_of(corner), block.values()[corner]);
             bail!("{name} {row}: point {point} does not exist ({points} points)");
         }

@@ -91,12 +91,13 @@ impl Texts {
 }
 
 /// The values of one attribute on some elements of one domain.
+#[derive(Clone)]
 pub struct Column {
     pub shape: Shape,
     /// The element of each row.
     elements: Vec<u32>,
     /// Where each row ends among the numbers.
-    ends: Vec<usize>,
+    ends: Vec<u32>,
     numbers: Vec<f64>,
 }
 
@@ -110,11 +111,8 @@ impl Column {
     }
 
     pub fn row(&self, row: usize) -> &[f64] {
-        &self.numbers[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
-    }
-
-    pub fn rows(&self) -> impl Iterator<Item = (u32, &[f64])> {
-        self.elements.iter().enumerate().map(|(row, &element)| (element, self.row(row)))
+        &self.numbers
+            [row.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[row] as usize]
     }
 
     /// The value of `element`, if elements were given in order.
@@ -127,9 +125,29 @@ impl Column {
         budget.spend::<f64>(value.len() + 2)?;
         self.numbers.extend_from_slice(value);
         self.elements.push(element);
-        self.ends.push(self.numbers.len());
+        self.ends.push(self.numbers.len().try_into()?);
         self.shape.width = self.shape.width.max(value.len());
         Ok(())
+    }
+
+    /// Adds the rows of `other`, whose elements count from `first`.
+    pub fn append(&mut self, mut other: Self, first: u32, budget: &mut Budget) -> Result<()> {
+        budget.spend::<f64>(other.numbers.len() + other.len())?;
+        let before = self.numbers.len() as u32;
+        u32::try_from(self.numbers.len() + other.numbers.len())?;
+        other.elements.iter_mut().for_each(|element| *element += first);
+        other.ends.iter_mut().for_each(|end| *end += before);
+        join(&mut self.elements, other.elements);
+        join(&mut self.ends, other.ends);
+        join(&mut self.numbers, other.numbers);
+        self.shape.widen(other.shape)
+    }
+
+    pub fn edit_rows(&mut self, edit: impl Fn(&mut [f64])) {
+        let mut start = 0;
+        for &end in &self.ends {
+            edit(&mut self.numbers[std::mem::replace(&mut start, end as usize)..end as usize]);
+        }
     }
 
     /// The row of each of `count` elements, or [`NONE`].
@@ -140,8 +158,13 @@ impl Column {
     }
 }
 
+/// Adds `more` to `all`. Most scripts draw one large object, which then needs no copy.
+pub fn join<T>(all: &mut Vec<T>, mut more: Vec<T>) {
+    if all.is_empty() { *all = more } else { all.append(&mut more) }
+}
+
 /// The attributes of one domain, by name.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Columns(pub Vec<(Arc<str>, Column)>);
 
 impl Columns {
@@ -165,6 +188,15 @@ impl Columns {
     }
 }
 
+/// Visits the items of `list`, which must all be numbers.
+#[inline]
+pub fn each_number(list: RawTable, mut visit: impl FnMut(f64) -> Located<()>) -> Located<()> {
+    list.numbers(|number| visit(number.ok_or(None)?).map_err(Some)).map_err(|(place, fault)| {
+        let not_a_number = || list.item(place, |item| here(format_args!("expected a number, found {item}")));
+        format!("[{place}]{}", fault.unwrap_or_else(not_a_number))
+    })
+}
+
 /// Reads Lua values into columns.
 pub struct Reader<'a> {
     pub texts: &'a mut Texts,
@@ -180,12 +212,13 @@ impl<'a> Reader<'a> {
     /// The items of `list`, which must all be numbers.
     #[inline]
     pub fn numbers(&mut self, list: RawTable) -> Located<&[f64]> {
-        let length = list.len();
-        self.budget.spend::<f64>(length.saturating_sub(self.scratch.capacity())).map_err(here)?;
-        self.scratch.resize(length, 0.0);
-        let not_a_number =
-            |place| list.item(place, |item| format!("[{place}]: expected a number, found {item}"));
-        list.numbers(&mut self.scratch).map_err(not_a_number).map(|()| &self.scratch[..])
+        self.budget.spend::<f64>(list.len().saturating_sub(self.scratch.capacity())).map_err(here)?;
+        self.scratch.clear();
+        each_number(list, |number| {
+            self.scratch.push(number);
+            Ok(())
+        })?;
+        Ok(&self.scratch)
     }
 
     /// A point, and how many numbers it was given as.
@@ -287,7 +320,7 @@ impl Finisher<'_> {
         columns: &[&Column],
         rows: Vec<u32>,
     ) -> Result<Attribute> {
-        let values = || columns.iter().flat_map(|column| column.rows().map(|(_, value)| value));
+        let values = || columns.iter().flat_map(|column| (0..column.len()).map(|row| column.row(row)));
         let vector =
             |value: &[f64]| DVec4::from_array(std::array::from_fn(|part| *value.get(part).unwrap_or(&0.0)));
         Ok(match (shape.sort, shape.width) {
@@ -320,7 +353,7 @@ pub fn color(value: &[f64]) -> Color {
 }
 
 fn direct<T: Element>(values: impl Iterator<Item = T>, rows: Vec<u32>) -> Attribute {
-    let values = Array::from_iter(values);
+    let values = Vec::from_iter(values);
     let is_plain = values.len() == rows.len() && rows.iter().zip(0..).all(|(&row, place)| row == place);
     if is_plain { Attribute::new(values) } else { Attribute::indexed(values, rows) }
 }

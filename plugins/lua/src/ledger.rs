@@ -43,12 +43,22 @@ impl Ledger {
         self.limit.unwrap_or(usize::MAX).saturating_sub(self.held.get() + lua.used_memory())
     }
 
-    /// To Lua a mesh is a few bytes. A loop over large ones would fill memory before it collected any.
+    /// For what Lua's collector will free. To it a mesh is a few bytes, so a loop over large ones would fill
+    /// memory before it collected any.
     pub fn charge(lua: &Lua, bytes: usize) -> mlua::Result<Charge> {
+        let unseen = Self::of(lua).since_collection.get() + bytes;
+        let is_due = unseen > lua.used_memory().max(64 << 20);
+        Self::of(lua).since_collection.set(if is_due { 0 } else { unseen });
+        if is_due {
+            lua.gc_collect()?;
+        }
+        Self::hold(lua, bytes)
+    }
+
+    /// For what Rust code will free.
+    pub fn hold(lua: &Lua, bytes: usize) -> mlua::Result<Charge> {
         let ledger = Self::of(lua);
-        ledger.since_collection.update(|before| before + bytes);
-        if bytes > ledger.room(lua) || ledger.since_collection.get() > 2 * lua.used_memory().max(32 << 20) {
-            ledger.since_collection.set(0);
+        if bytes > ledger.room(lua) {
             lua.gc_collect()?;
         }
         if bytes > ledger.room(lua) {
@@ -63,7 +73,7 @@ impl Ledger {
 
     /// For what stays until the script ends.
     pub fn charge_for_good(lua: &Lua, bytes: usize) -> mlua::Result<()> {
-        Self::charge(lua, bytes).map(|mut charge| charge.bytes = 0)
+        Self::hold(lua, bytes).map(|mut charge| charge.bytes = 0)
     }
 
     pub fn budget(lua: &Lua) -> Budget {

@@ -111,14 +111,16 @@ fn changing_shader() -> Result<()> {
     doc.add("MeshInstance", props! { input_mesh: source, painter: painter })?;
     let mut view = View::new(&Gpu::headless()?, Default::default());
     (view.settings.camera, view.settings.samples) = (doc.camera_or_framing()?, 1);
+    // Times that the driver has not kept shaders for.
+    let start = std::time::UNIX_EPOCH.elapsed()?.as_secs_f64() % 1e6;
     let mut play = |frames: std::ops::Range<u32>| {
         let each = median_ms(frames.len() as u32, |frame| {
-            doc.set_time(f64::from(frames.start + frame) / 30.0);
+            doc.set_time(start + f64::from(frames.start + frame) / 30.0);
             view.render(doc.scene()?).map(drop)
         })?;
         megabytes("VmRSS").map(|memory| (each, memory))
     };
-    let ((_, before), (each, after)) = (play(0..300)?, play(300..1300)?);
+    let ((_, before), (each, after)) = (play(0..500)?, play(500..1500)?);
     println!(
         "1,000 frames of a new shader each: {each:.1} ms a frame, and {:+.1} MB of memory",
         after - before

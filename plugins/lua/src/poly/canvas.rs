@@ -106,9 +106,10 @@ impl Functions<'_> {
             canvas.read(lua, &table).map(|read| canvas.kept = Some(read))
         })?;
         self.add("poly", |lua, canvas, table: Option<Table>| {
-            let given = table.map(|table| canvas.read(lua, &table)).transpose()?;
-            let Some((object, _)) = given.as_ref().or(canvas.kept.as_ref()) else {
-                return raise("poly takes a table, unless setPoly was given one");
+            let object = match (table, &canvas.kept) {
+                (Some(table), _) => canvas.read(lua, &table)?.0,
+                (None, Some((kept, _))) => kept.clone(),
+                (None, None) => return raise("poly takes a table, unless setPoly was given one"),
             };
             let mut budget = Ledger::budget(lua);
             let added = canvas.drawing.add(object, &canvas.pen, &mut budget);
@@ -207,6 +208,6 @@ impl Canvas {
             });
             self.warnings.insert(place.unwrap_or_default() + &warning);
         }
-        Ok((object, Ledger::charge(lua, budget.spent() / 2)?))
+        Ok((object, Ledger::hold(lua, budget.spent() / 2)?))
     }
 }

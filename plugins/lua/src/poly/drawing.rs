@@ -12,7 +12,7 @@ use k3d_core::prelude::*;
 
 use super::object::Object;
 use super::primitive::Style;
-use crate::columns::{Column, Columns, Finisher, Shape, Sort, Texts};
+use crate::columns::{Column, Columns, Finisher, Shape, Sort, Texts, join};
 use crate::ledger::Budget;
 
 /// The kinds of primitive that a script makes. Arrays of three go by this order.
@@ -25,6 +25,21 @@ fn place_of(kind: Kind) -> usize {
 /// A width has no direction, so it grows as lengths in the plane of x and y do on the whole.
 fn stroke_scale(linear: DMat3) -> f64 {
     linear.x_axis.cross(linear.y_axis).length().sqrt()
+}
+
+/// Takes the two attributes that are geometry along with the points.
+fn transform(name: &str, column: &mut Column, linear: DMat3) {
+    if name == names::NORMAL && linear != DMat3::IDENTITY {
+        let turn = normal_matrix(linear);
+        column.edit_rows(|value| {
+            if let [x, y, z] = *value {
+                (dvec3(x, y, z).length() * (turn * dvec3(x, y, z)).normalize_or_zero()).write_to_slice(value);
+            }
+        });
+    } else if name == names::DRAW_WIDTH && column.shape.sort == Sort::Numbers {
+        let scale = stroke_scale(linear);
+        column.edit_rows(|value| value.iter_mut().for_each(|width| *width *= scale));
+    }
 }
 
 /// The transform and style that an object is drawn with.
@@ -91,31 +106,32 @@ pub struct Drawing {
 }
 
 impl Drawing {
-    pub fn add(&mut self, object: &Object, pen: &Pen, budget: &mut Budget) -> Result<()> {
-        let first_point = self.points.len();
-        budget.spend::<DVec3>(object.points.len())?;
-        parallel::append(&mut self.points, object.points.len(), |point| {
-            pen.matrix.transform_point3(object.points[point])
-        });
-        ensure!(
-            self.points[first_point..].iter().all(|point| point.is_finite()),
-            "the transform takes a point to infinity"
-        );
-
+    pub fn add(&mut self, mut object: Object, pen: &Pen, budget: &mut Budget) -> Result<()> {
+        let (first_point, first_prim) = (self.points.len(), self.object_of_prims.len());
+        self.add_frag_inputs(&object, first_point as u32, budget)?;
+        self.add_pen(&object, pen, budget)?;
+        self.add_prims(&object, pen, first_point as u32, budget)?;
         for (layer, part, columns, first) in [
-            (Layer::Point, "point", &object.on_points, first_point),
-            (Layer::Vertex, "vertex", &object.on_vertices, self.vertex_count),
-            (Layer::Prim, "prim", &object.on_prims, self.object_of_prims.len()),
-            (Layer::Detail, "detail", &object.detail, self.object_count),
+            (Layer::Point, "point", object.on_points, first_point),
+            (Layer::Vertex, "vertex", object.on_vertices, self.vertex_count),
+            (Layer::Prim, "prim", object.on_prims, first_prim),
+            (Layer::Detail, "detail", object.detail, self.object_count),
         ] {
-            for (name, column) in &columns.0 {
-                let added = self.add_column(layer, name, column, first as u32, pen.matrix.matrix3, budget);
+            for (name, mut column) in columns.0 {
+                transform(&name, &mut column, pen.matrix.matrix3);
+                let added = self
+                    .column(layer, &name, column.shape)
+                    .and_then(|all| all.append(column, first as u32, budget));
                 added.with_context(|| format!("{part} attribute `{name}`"))?;
             }
         }
-        self.add_frag_inputs(object, first_point as u32, budget)?;
-        self.add_pen(object, pen, budget)?;
-        self.add_prims(object, pen, first_point as u32, budget)?;
+        budget.spend::<DVec3>(object.points.len())?;
+        object.points.iter_mut().for_each(|point| *point = pen.matrix.transform_point3(*point));
+        ensure!(
+            object.points.iter().all(|point| point.is_finite()),
+            "the transform takes a point to infinity"
+        );
+        join(&mut self.points, object.points);
         self.vertex_count += object.vertices.len();
         self.object_count += 1;
         self.has_3d |= pen.is_3d;
@@ -144,38 +160,14 @@ impl Drawing {
         column.with_context(|| format!("attribute `{name}`"))?.push(element as u32, value, budget)
     }
 
-    fn add_column(
-        &mut self,
-        layer: Layer,
-        name: &str,
-        from: &Column,
-        first: u32,
-        linear: DMat3,
-        budget: &mut Budget,
-    ) -> Result<()> {
-        let turn = (name == names::NORMAL && linear != DMat3::IDENTITY).then(|| normal_matrix(linear));
-        let column = self.column(layer, name, from.shape)?;
-        from.rows().try_for_each(|(element, value)| match (turn, value) {
-            (Some(turn), &[x, y, z]) => {
-                let normal = dvec3(x, y, z);
-                column.push(
-                    first + element,
-                    (normal.length() * (turn * normal).normalize_or_zero()).as_ref(),
-                    budget,
-                )
-            }
-            (_, &[width]) if name == names::DRAW_WIDTH => {
-                column.push(first + element, &[width * stroke_scale(linear)], budget)
-            }
-            _ => column.push(first + element, value, budget),
-        })
-    }
-
     /// A mesh has one type for each name, and has `p` only after the transform. A `frag` sees what its object gave.
     fn add_frag_inputs(&mut self, object: &Object, first_point: u32, budget: &mut Budget) -> Result<()> {
         let parts = [&object.on_points, &object.on_vertices, &object.on_prims, &object.detail];
-        let frags = parts.iter().filter_map(|part| part.get(names::FRAG)).flat_map(Column::rows);
-        let frags = std::collections::BTreeSet::from_iter(frags.map(|(_, place)| place[0] as usize));
+        let frags = parts
+            .iter()
+            .filter_map(|part| part.get(names::FRAG))
+            .flat_map(|frags| (0..frags.len()).map(|row| frags.row(row)));
+        let frags = std::collections::BTreeSet::from_iter(frags.map(|place| place[0] as usize));
         if frags.is_empty() {
             return Ok(());
         }
@@ -246,6 +238,7 @@ impl Drawing {
             // A strip makes three corners of each reference.
             budget.spend::<[u32; 4]>(prim.references.len() + 1)?;
             let block = &mut self.blocks[place_of(kind)];
+            block.corners.reserve(prim.references.len());
             prim.order.for_each(&object.references[prim.references.clone()], |references| {
                 let start = block.corners.len();
                 let point = |&one: &u32| {

@@ -6,11 +6,11 @@ use k3d_core::node::suggestion;
 use k3d_core::prelude::*;
 
 use super::primitive::{Order, Style, type_called};
-use crate::columns::{Columns, Located, Reader, Sort, here, keep};
+use crate::columns::{Columns, Located, Reader, Sort, each_number, here, keep};
 use crate::raw::{Raw, RawTable};
 
 /// A checked table, in its own coordinates. Indices count from 0.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Object {
     pub points: Vec<DVec3>,
     /// The most numbers in a `p`.
@@ -26,6 +26,7 @@ pub struct Object {
     pub warning: Option<String>,
 }
 
+#[derive(Clone)]
 pub struct Prim {
     pub order: Order,
     pub style: Style,
@@ -182,19 +183,24 @@ fn misspelling(table: RawTable, name: &str) -> Option<String> {
 /// Visits each item of a list of tables.
 #[inline]
 fn each_record(list: RawTable, mut visit: impl FnMut(u32, RawTable) -> Located<()>) -> Located<()> {
-    let length = list.len();
-    // `#` says nothing of what lies at 0 or beyond a gap, and that must not vanish.
-    list.entries(|key, _| match key {
+    let mut visit = |place: usize, item: Raw| {
+        let outcome = match item {
+            Raw::Table(record) => visit(place as u32 - 1, record),
+            _ => Err(here(format_args!("expected a table, found {item}"))),
+        };
+        outcome.map_err(|fault| format!("[{place}]{fault}"))
+    };
+    // `#` says nothing of what lies at 0 or beyond a gap, so all keys are looked at. Most come in order.
+    let (length, mut next) = (list.len(), 1);
+    list.entries(|key, item| match key {
+        Raw::Number(place) if place == next as f64 && next <= length => {
+            next += 1;
+            visit(next - 1, item)
+        }
         Raw::Number(place) if place >= 1.0 && place <= length as f64 => Ok(()),
         _ => Err(format!("[{key}]: a list counts from 1 with no gaps, and this one has {length} items")),
     })?;
-    (1..=length).try_for_each(|place| {
-        let outcome = list.item(place, |item| match item {
-            Raw::Table(record) => visit(place as u32 - 1, record),
-            _ => Err(here(format_args!("expected a table, found {item}"))),
-        });
-        outcome.map_err(|fault| format!("[{place}]{fault}"))
-    })
+    (next..=length).try_for_each(|place| list.item(place, |item| visit(place, item)))
 }
 
 #[inline]
@@ -227,9 +233,8 @@ fn references(value: Raw, what: &str, count: usize, all: &mut Vec<u32>, reader: 
         }
         Raw::Table(list) => {
             reader.budget.spend::<u32>(list.len()).map_err(here)?;
-            reader.numbers(list)?.iter().zip(1..).try_for_each(|(&number, place)| {
-                index(number).map(|index| all.push(index)).map_err(|fault| format!("[{place}]{fault}"))
-            })
+            all.reserve(list.len());
+            each_number(list, |number| index(number).map(|index| all.push(index)))
         }
         _ => Err(here(format_args!("expected a list of numbers, found {value}"))),
     }
@@ -243,12 +248,15 @@ fn is_flat(list: RawTable) -> bool {
 fn flat_points(p: Raw, reader: &mut Reader) -> Located<Vec<DVec3>> {
     let Raw::Table(list) = p else { return Err(here(format_args!("expected a list of numbers, found {p}"))) };
     reader.budget.spend::<f64>(list.len()).map_err(here)?;
-    let numbers = reader.numbers(list)?;
-    match (numbers.as_chunks::<3>(), numbers.iter().position(|number| !number.is_finite())) {
-        (_, Some(place)) => Err(format!("[{}]: {} is not finite", place + 1, numbers[place])),
-        ((points, []), _) => Ok(points.iter().copied().map(DVec3::from).collect()),
-        _ => Err(here(format_args!("expected 3 numbers for each point, found {}", numbers.len()))),
+    if list.len() % 3 != 0 {
+        return Err(here(format_args!("expected 3 numbers for each point, found {}", list.len())));
     }
+    let mut numbers = Vec::with_capacity(list.len());
+    each_number(list, |number| {
+        numbers.push(number);
+        if number.is_finite() { Ok(()) } else { Err(here(format_args!("{number} is not finite"))) }
+    })?;
+    Ok(bytemuck::cast_vec(numbers))
 }
 
 /// Reads all lists but the one called `main`, each of which has 1 to 4 numbers, or one value, for each element.

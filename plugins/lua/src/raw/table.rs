@@ -64,22 +64,20 @@ impl RawTable<'_> {
         }
     }
 
-    /// Fills `numbers` from the first items, or gives the place, from 1, of one that is not a number.
+    /// Visits each item, or `None` for one that is not a number. A failure comes with its place, from 1.
     #[inline]
-    pub fn numbers(self, numbers: &mut [f64]) -> Result<(), usize> {
+    pub fn numbers<E>(self, mut visit: impl FnMut(Option<f64>) -> Result<(), E>) -> Result<(), (usize, E)> {
         self.make_room();
-        for (number, place) in numbers.iter_mut().zip(1..) {
+        (1..self.len() + 1).try_for_each(|place| {
             // SAFETY: there is room for the value, which is popped at once.
-            unsafe {
-                let r#type = ffi::lua_rawgeti(self.state, self.index, place);
-                *number = ffi::lua_tonumber(self.state, -1);
+            let number = unsafe {
+                let r#type = ffi::lua_rawgeti(self.state, self.index, place as ffi::lua_Integer);
+                let number = (r#type == ffi::LUA_TNUMBER).then(|| ffi::lua_tonumber(self.state, -1));
                 ffi::lua_pop(self.state, 1);
-                if r#type != ffi::LUA_TNUMBER {
-                    return Err(place as usize);
-                }
-            }
-        }
-        Ok(())
+                number
+            };
+            visit(number).map_err(|error| (place, error))
+        })
     }
 
     /// Visits each key and its value, in no order, up to the first failure.
@@ -90,7 +88,8 @@ impl RawTable<'_> {
         unsafe {
             ffi::lua_pushnil(self.state);
             while ffi::lua_next(self.state, self.index) != 0 {
-                let [key, value] = [-2, -1].map(|index| self.value(index, ffi::lua_type(self.state, index)));
+                let key = self.value(-2, ffi::lua_type(self.state, -2));
+                let value = self.value(-1, ffi::lua_type(self.state, -1));
                 if let Err(error) = visit(key, value) {
                     ffi::lua_pop(self.state, 2);
                     return Err(error);
@@ -120,7 +119,7 @@ impl RawTable<'_> {
 
     /// # Safety
     /// The value at `index` is of that type, and stays there for as long as the result lives.
-    #[inline]
+    #[inline(always)]
     unsafe fn value<'a>(self, index: c_int, r#type: c_int) -> Raw<'a> {
         let state = self.state;
         // SAFETY: as the caller promises. Only a string is read as one, so no value is converted.
