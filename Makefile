@@ -6,7 +6,7 @@ EXAMPLE := examples/twist.ron
 K3D := cargo run --quiet --release --locked --bin k3d --
 DISPLAYS := $(DISPLAY)$(WAYLAND_DISPLAY)
 
-.PHONY: run test lint bench pictures
+.PHONY: run test lint bench fuzz pictures
 
 # Opens the example, or with no display renders it.
 run:
@@ -35,6 +35,12 @@ bench:
 	cargo build --release --locked --bin k3d --bin k3d-bench
 	tests/peers/run.py $(ARGS)
 	$(if $(ARGS),,cargo run --quiet --release --locked --bin k3d-bench -- scaling)
+
+# One parser for ten minutes, as in: make fuzz TARGET=ply. It needs `cargo install cargo-fuzz --locked`.
+# Sample files in tests/fuzz/corpus/TARGET give it a start.
+fuzz:
+	RUSTC_BOOTSTRAP=1 cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none $(TARGET) -- \
+		-max_total_time=600 -timeout=10 -malloc_limit_mb=1024 -max_len=16384
 
 pictures:
 	@scripts/need-packages $(HEADLESS) imagemagick

@@ -7,7 +7,7 @@ mod desktop;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use k3d_core::{Document, NodeId, Registry, Result, ensure, files, props};
+use k3d_core::{Document, Registry, Result, ensure, files, props};
 
 /// Every built-in node type, painter and file format.
 pub fn registry() -> Arc<Registry> {
@@ -38,26 +38,27 @@ pub fn open_with(registry: Arc<Registry>, paths: &[PathBuf]) -> Result<Document>
     };
     let (scripts, meshes): (Vec<_>, Vec<_>) =
         others.into_iter().partition(|path| files::extension(path) == "lua");
-    if !meshes.is_empty() {
-        let look = k3d_painters::add_default_look(&mut doc)?;
-        for path in meshes {
-            doc.registry().format(path)?;
-            add_file(&mut doc, "MeshReader", path, look)?;
+    let registry = doc.registry().clone();
+    let formats = meshes.iter().map(|path| registry.format(path)).collect::<Result<Vec<_>>>()?;
+    if documents.is_empty() {
+        match formats.first().and_then(|format| format.up()) {
+            Some(up) => doc.set_up(up)?,
+            None => doc.doubt_up(),
         }
     }
-    for path in scripts {
-        let painter = doc.add("PolyPainter", props! {})?;
-        let source = add_file(&mut doc, "LuaPoly", path, painter)?;
-        doc.add("PolyCanvas", props! { input_mesh: source })?;
+    if !meshes.is_empty() {
+        let look = k3d_painters::add_default_look(&mut doc)?;
+        meshes.into_iter().zip(formats).try_for_each(|(path, format)| format.open(path, &mut doc, look))?;
     }
+    scripts.into_iter().try_for_each(|path| add_script(&mut doc, path))?;
     doc.clear_history();
     Ok(doc)
 }
 
-/// Gives the source node.
-fn add_file(doc: &mut Document, source_type: &str, path: &Path, painter: NodeId) -> Result<NodeId> {
-    let source = doc.add(source_type, props! { file: path.to_path_buf() })?;
-    let name = doc.unused_name(&path.file_stem().unwrap_or_default().to_string_lossy());
+fn add_script(doc: &mut Document, path: &Path) -> Result<()> {
+    let (source, painter) =
+        (doc.add("LuaPoly", props! { file: path.to_path_buf() })?, doc.add("PolyPainter", props! {})?);
+    let name = doc.unused_name(&files::stem(path));
     doc.add("MeshInstance", props! { name: name, input_mesh: source, painter: painter })?;
-    Ok(source)
+    doc.add("PolyCanvas", props! { input_mesh: source }).map(drop)
 }

@@ -48,6 +48,27 @@ impl Color {
         if luma > 0.4 { Self::rgb(0.1, 0.12, 0.16) } else { Self::rgb(0.9, 0.92, 0.95) }
     }
 
+    /// Its parts in linear light.
+    pub fn to_linear(self) -> Vec4 {
+        let linear =
+            |part: f32| if part <= 0.04045 { part / 12.92 } else { ((part + 0.055) / 1.055).powf(2.4) };
+        Vec4::new(linear(self.r), linear(self.g), linear(self.b), self.a)
+    }
+
+    /// From parts in linear light.
+    pub fn from_linear(parts: Vec4) -> Self {
+        // Through doubles, so that 1 stays 1.
+        let encoded = |part: f64| {
+            (if part <= 0.0031308 { part * 12.92 } else { 1.055 * part.powf(2.4f64.recip()) - 0.055 }) as f32
+        };
+        Self {
+            r: encoded(parts.x.into()),
+            g: encoded(parts.y.into()),
+            b: encoded(parts.z.into()),
+            a: parts.w,
+        }
+    }
+
     /// Red, green, blue and alpha.
     pub const fn to_array(self) -> [f32; 4] {
         [self.r, self.g, self.b, self.a]

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::fs;
 use std::hash::BuildHasher;
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 /// `bytes` as text: UTF-8, or what a byte order mark says. Other bytes become U+FFFD.
@@ -20,12 +21,32 @@ pub const MAX_FILE_BYTES: u64 = 8 << 30;
 
 /// All of a file, or an error that names it.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
+    read_in_steps(path, |_| Ok(()))
+}
+
+/// The same, telling `advance` of the bytes that each step read.
+fn read_in_steps(path: &Path, advance: impl Fn(usize) -> Result<()> + Sync) -> Result<Vec<u8>> {
+    const STEP: usize = 4 << 20;
     let attempt = || {
         let found = fs::metadata(path)?;
         // A document could name a pipe or a device, which never ends.
         ensure!(found.is_file(), "it is not a plain file");
         ensure!(found.len() < MAX_FILE_BYTES, "it has {} bytes; the limit is 8 GiB", found.len());
-        Ok(fs::read(path)?)
+        let mut bytes =
+            bytemuck::try_zeroed_vec(found.len() as usize).ok().context("it does not fit in memory")?;
+        // From the system's cache, reading is copying, which each core can do a part of.
+        bytes.par_chunks_mut(STEP).enumerate().try_for_each(|(number, part)| {
+            let mut file = fs::File::open(path)?;
+            file.seek(SeekFrom::Start((number * STEP) as u64))?;
+            file.read_exact(part).context("it changed while it was read")?;
+            advance(part.len())
+        })?;
+        // A save by rename could have given each part from another file.
+        ensure!(
+            bytes.len() <= STEP || fs::metadata(path)?.modified()? == found.modified()?,
+            "it changed while it was read"
+        );
+        Ok(bytes)
     };
     attempt().with_context(|| format!("cannot read {}", path.display()))
 }
@@ -41,9 +62,13 @@ pub(crate) struct Stamp {
 
 impl Stamp {
     /// Reads a file. One that is missing gets a stamp too, so that its arrival is noticed.
-    pub fn read(path: &Path) -> (Self, Result<Vec<u8>>) {
+    pub fn read(path: &Path, cx: &crate::Context) -> (Self, Result<Vec<u8>>) {
         let mut stamp = Self { path: path.into(), time_and_size: time_and_size(path), digest: None };
-        let (is_young, bytes) = (stamp.is_young(), read(path));
+        let progress = cx.progress(
+            format!("reading {}", stem(path)),
+            stamp.time_and_size.map_or(0, |(_, size)| size as usize),
+        );
+        let (is_young, bytes) = (stamp.is_young(), read_in_steps(path, |step| Ok(progress.advance(step)?)));
         stamp.digest = bytes.as_ref().ok().filter(|_| is_young).map(|bytes| FxBuildHasher.hash_one(bytes));
         (stamp, bytes)
     }
@@ -78,6 +103,11 @@ pub fn line_at(text: &[u8], offset: usize) -> usize {
 /// The extension of `path` in lower case.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The name of the file at `path`, without its extension.
+pub fn stem(path: &Path) -> Cow<'_, str> {
+    path.file_stem().unwrap_or_default().to_string_lossy()
 }
 
 /// The absolute path of the folder that `file` is in, with links resolved if it exists.

@@ -78,6 +78,10 @@ impl Gpu {
         &self.0.device
     }
 
+    pub(crate) fn begin_pass(&self) {
+        self.0.programs.borrow_mut().begin_pass();
+    }
+
     pub(crate) fn program(&self, variant: Variant) -> Result<Rc<Program>> {
         self.0.programs.borrow_mut().get(self.device(), variant)
     }

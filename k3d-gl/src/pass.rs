@@ -75,6 +75,7 @@ impl<'a> Pass<'a> {
             errors: list.errors.clone(),
             unflushed: 0,
         };
+        gpu.begin_pass();
         pass.bind_target();
         gpu.device().clear(target, frame.background.with_alpha(1.0));
         pass.draw_all()?;

@@ -17,8 +17,10 @@ pub const FIRST_INPUT_LOCATION: u32 = 8;
 /// The last location, which a draw with a thickness gives up for it.
 pub const WIDTH_LOCATION: u32 = 15;
 
-/// Shader text that changes every frame must not grow memory.
-const MOST_PROGRAMS: usize = 128;
+/// Shader text that changes every frame must not grow memory. Beyond this many, programs go once they idle.
+const PROGRAMS_KEPT: usize = 24;
+/// For this many pictures and picks.
+const IDLE_PASSES: u64 = 8;
 
 /// All that tells one program from another.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -181,12 +183,17 @@ pub struct Programs {
 }
 
 impl Programs {
-    pub fn get(&mut self, device: &Device, variant: Variant) -> Result<Rc<Program>> {
+    pub fn begin_pass(&mut self) {
         self.clock += 1;
-        if self.linked.len() >= MOST_PROGRAMS && !self.linked.contains_key(&variant) {
-            let oldest = self.linked.values().map(|&(_, last_use)| last_use).min();
-            self.linked.retain(|_, (_, last_use)| Some(*last_use) != oldest);
+        let mut last_uses = Vec::from_iter(self.linked.values().map(|&(_, last_use)| last_use));
+        if let Some(excess) = last_uses.len().checked_sub(PROGRAMS_KEPT) {
+            let oldest_kept =
+                self.clock.saturating_sub(IDLE_PASSES).min(*last_uses.select_nth_unstable(excess).1);
+            self.linked.retain(|_, (_, last_use)| *last_use >= oldest_kept);
         }
+    }
+
+    pub fn get(&mut self, device: &Device, variant: Variant) -> Result<Rc<Program>> {
         let link = |variant: &Variant| device.program(&variant.sources()?).map(Rc::new);
         let entry = self
             .linked

@@ -86,7 +86,7 @@ impl Gpu {
         chunk: &Array<Placement>,
         first: usize,
     ) -> Result<()> {
-        let key = Key::new::<InstanceRecord>().with(chunk).with(recorded.mesh.points());
+        let key = Key::new::<InstanceRecord>().with(chunk).with(recorded.mesh.points()).with(recorded.origin);
         let record = |placement| InstanceRecord::new(placement, recorded.origin);
         let buffer =
             &self.resident(&key, |device| device.buffer(&Vec::from_iter(chunk.iter().map(record))))?;
@@ -108,8 +108,8 @@ impl Gpu {
     }
 
     fn positions(&self, Recorded { draw, mesh, origin, .. }: &Recorded, order: Order) -> Result<Buffer> {
-        // The origin follows from the mesh's points, so they stand for it in the key.
-        let key = Key::new::<DVec3>().with(&draw.positions).with(mesh.points()).with(order);
+        // The origin moves with the mesh's points, so the buffer goes with them.
+        let key = Key::new::<DVec3>().with(&draw.positions).with(mesh.points()).with(*origin).with(order);
         self.resident(&key, |device| {
             device.buffer(&arranged(&draw.positions, order, |at| (at - origin).as_vec3()))
         })

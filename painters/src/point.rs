@@ -36,14 +36,14 @@ pub enum Show {
 impl PointPainter {
     fn dots(&self, mesh: &Mesh, state: &PainterRenderState) -> Draw {
         let dots = Draw::points(mesh.points().clone()).size(self.size).round(self.round);
-        let [faces, curves, particles] = Kind::ALL.map(|kind| mesh.primitives(kind));
+        let [faces, curves, particles, patches] = Kind::ALL.map(|kind| mesh.primitives(kind));
         if self.show == Show::All
             || state.mode() == Component::Point
-            || (faces.is_empty() && curves.is_empty())
+            || (faces.is_empty() && curves.is_empty() && patches.is_empty())
         {
             return dots;
         }
-        let loose = state.cache().get(loose_points, (faces, curves, particles, mesh.points().len()));
+        let loose = state.cache().get(loose_points, (faces, curves, patches, particles, mesh.points().len()));
         dots.indexed(loose.clone()).sources(Sources::Listed(loose))
     }
 }
@@ -80,11 +80,12 @@ impl ImeshPainter for PointPainter {
 fn loose_points(
     faces: &Ragged<u32>,
     curves: &Ragged<u32>,
+    patches: &Ragged<u32>,
     particles: &Ragged<u32>,
     count: usize,
 ) -> Array<u32> {
     let mut is_loose = vec![true; count];
-    for (block, loose) in [(faces, false), (curves, false), (particles, true)] {
+    for (block, loose) in [(faces, false), (curves, false), (patches, false), (particles, true)] {
         block.values().iter().for_each(|&point| is_loose[point as usize] = loose);
     }
     parallel::filter(count, |point| is_loose[point]).into()

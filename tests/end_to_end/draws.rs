@@ -142,8 +142,8 @@ fn shader_text_that_keeps_changing_does_not_pile_up_programs() -> Result<()> {
         draw.shade(&format!("// {}", frames.fetch_add(1, std::sync::atomic::Ordering::Relaxed)))
     })?;
     let mut view = view_on(&gpu, plan());
-    (0..140).try_for_each(|_| view.render(doc.scene()?).map(drop))?;
-    assert_eq!(gpu.stats().programs, 128);
+    (0..40).try_for_each(|_| view.render(doc.scene()?).map(drop))?;
+    assert_eq!(gpu.stats().programs, 24 + 1);
     Ok(())
 }
 

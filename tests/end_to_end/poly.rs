@@ -164,12 +164,12 @@ fn a_shader_that_changes_every_frame_leaves_nothing_behind() -> Result<()> {
     let script = "square(0, 0, 0, 9 + time, {frag = 'void main() { outColor = vec4(' .. time .. ' / 255.0, 0, 0, 1); }'})";
     let (mut doc, mut view) = canvas(&gpu, script)?;
     let mut held = Vec::new();
-    for frame in 1..=160 {
+    for frame in 1..=60 {
         doc.set_time(frame.into());
         assert_eq!(picture(&mut view, &mut doc)?.pixel(1, 1), [frame, 0, 0, 255]);
         held.push((gpu.stats().programs, gpu.stats().objects, doc.cache().stats().entries));
     }
-    assert_eq!(held[135], held[159]);
+    assert_eq!(held[35], held[59]);
     Ok(())
 }
 

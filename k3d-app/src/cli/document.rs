@@ -31,7 +31,9 @@ pub struct DocumentOptions {
 impl DocumentOptions {
     pub fn registry(&self) -> Arc<Registry> {
         let mut registry = crate::registry();
-        let limits = &mut Arc::get_mut(&mut registry).expect("it is new").script_limits;
+        let Registry { script_limits: limits, progress_display, .. } =
+            Arc::get_mut(&mut registry).expect("it is new");
+        *progress_display = Some(super::progress::on_terminal());
         limits.time = self.script_time.unwrap_or(limits.time);
         limits.memory = self.script_memory.map_or(limits.memory, |mebibytes| (mebibytes as usize) << 20);
         registry

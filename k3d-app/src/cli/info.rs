@@ -31,7 +31,7 @@ struct NodeTime<'a> {
 
 pub fn report(doc: &mut Document, json: bool) -> Result<String> {
     let mut placed = doc.placed_meshes()?;
-    placed.retain(|placed| !placed.mesh.points().is_empty());
+    placed.retain(|placed| !placed.mesh.is_empty());
     let nodes = doc.node_ids().into_iter().map(|id| &doc[id]).filter(|node| node.runs() > 0);
     let nodes = nodes.map(|node| NodeTime {
         name: node.name(),
@@ -51,8 +51,8 @@ fn total(placed: &[Placed], cache: &Cache) -> MeshInfo {
         let info: &MeshInfo = infos.entry(identity).or_insert_with(|| mesh.info(cache));
         let (area, Bounds { min, max }) =
             *measures.entry((identity, linear.to_cols_array().map(f64::to_bits))).or_insert_with(|| {
-                let points = parallel::map(mesh.points(), |&point| linear * point);
-                (area(&points, mesh.faces()), Bounds::of(&points))
+                let turned = mesh.transformed(&DAffine3::from_mat3(linear));
+                (area(turned.points(), turned.faces()), cache.bounds(&turned))
             });
         let bounds = Bounds { min: min + matrix.translation, max: max + matrix.translation };
         MeshInfo {
@@ -69,7 +69,7 @@ fn as_text(Report { instances, total, mut nodes }: Report) -> Result<String, std
     const MOST_NODES: usize = 40;
 
     let mut text = String::new();
-    let MeshInfo { points, edges, faces, triangles, curves, particles, bounds, .. } = total;
+    let MeshInfo { points, edges, faces, triangles, curves, particles, patches, bounds, .. } = total;
     let counts = [
         ("instances", instances),
         ("points", points),
@@ -77,7 +77,9 @@ fn as_text(Report { instances, total, mut nodes }: Report) -> Result<String, std
         ("faces", faces),
         ("triangles", triangles),
     ];
-    let rare = [("curves", curves), ("particles", particles)].into_iter().filter(|&(_, count)| count > 0);
+    let rare = [("curves", curves), ("particles", particles), ("patches", patches)]
+        .into_iter()
+        .filter(|&(_, count)| count > 0);
     for (name, count) in counts.into_iter().chain(rare) {
         writeln!(text, "{name:<11}{count}")?;
     }

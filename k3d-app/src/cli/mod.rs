@@ -5,6 +5,7 @@ mod info;
 mod nodes;
 mod parse;
 mod pick;
+mod progress;
 mod run;
 mod view;
 
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use k3d_core::node::Encoding;
 use k3d_core::view::Viewer;
 use k3d_core::{Result, files};
 
@@ -48,9 +50,12 @@ enum Command {
     Export {
         #[command(flatten)]
         input: Input,
-        /// The file to write (.obj or .ron)
+        /// The file to write (.obj, .ply, .stl, .gltf, .glb or .ron)
         #[arg(short, long, value_name = "OUT")]
         output: PathBuf,
+        /// For PLY and STL: binary, ascii or big_endian
+        #[arg(long, default_value = "binary", value_parser = parse::choice::<Encoding>)]
+        encoding: Encoding,
     },
     /// Print counts, bounds, area, volume, attributes and the time each node took
     Info {
@@ -130,14 +135,14 @@ fn run(arguments: Arguments) -> Result<String> {
             view.save(&output)?;
             Ok(String::new())
         }
-        Command::Export { input, output } => {
+        Command::Export { input, output, encoding } => {
             let mut doc = input.open()?;
             // A document is saved as it is, whether or not its nodes can run.
             if files::extension(&output) != "ron" {
                 doc.registry().format(&output)?;
                 input.name_errors(document::evaluate(&mut doc))?;
             }
-            doc.export(&output)?.iter().for_each(warn);
+            doc.export_as(&output, encoding)?.iter().for_each(warn);
             Ok(String::new())
         }
         Command::Info { input, json } => {

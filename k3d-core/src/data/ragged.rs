@@ -24,12 +24,19 @@ impl Offsets {
     /// # Panics
     /// If they add up to more than `u32::MAX`.
     pub fn from_sizes(sizes: impl IntoIterator<Item = usize>) -> Self {
-        let mut end = 0;
-        let ends = sizes.into_iter().map(|size| {
+        let mut sizes = sizes.into_iter().peekable();
+        let size = sizes.peek().copied().unwrap_or(0);
+        let alike = std::iter::from_fn(|| sizes.next_if_eq(&size)).count();
+        let narrow = |end: usize| u32::try_from(end).expect("indices are 32 bits wide");
+        let mut end = narrow(alike * size) as usize;
+        if sizes.peek().is_none() {
+            return Self::uniform(alike, size);
+        }
+        let ends = sizes.map(|size| {
             end += size;
-            u32::try_from(end).expect("indices are 32 bits wide")
+            narrow(end)
         });
-        Self::from_starts(std::iter::once(0).chain(ends).collect())
+        Self::from_starts((0..=alike).map(|row| (row * size) as u32).chain(ends).collect())
     }
 
     /// `starts` rises from 0 and ends with the total.

@@ -98,6 +98,7 @@ impl Document {
 
     /// Says which axis points up. No coordinate changes.
     pub fn set_up(&mut self, up: Axis) -> Result<()> {
+        self.is_up_known = true;
         self.perform(Command::SetUp(up))
     }
 

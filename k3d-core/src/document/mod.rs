@@ -61,6 +61,7 @@ pub struct Document {
     wiring: wiring::Wiring,
     history: history::History,
     up: Axis,
+    is_up_known: bool,
     time: f64,
     picture_size: UVec2,
     /// Rises with each new node and each run of one.
@@ -72,7 +73,7 @@ pub struct Document {
     failed_instances: BTreeMap<NodeId, Arc<NodeError>>,
     /// Nodes whose warnings have not been taken yet.
     warned: BTreeSet<NodeId>,
-    /// The same for their logs.
+    /// Nodes whose logs have not been taken yet.
     logged: BTreeSet<NodeId>,
     /// Nodes whose last run used the time, the picture's size or a file. Some may be gone.
     outward: BTreeSet<NodeId>,
@@ -129,6 +130,7 @@ impl Document {
             wiring: wiring::Wiring::default(),
             history: history::History::default(),
             up: Axis::default(),
+            is_up_known: true,
             time: 0.0,
             picture_size: ViewSettings::default().size,
             clock: 0,
@@ -138,6 +140,7 @@ impl Document {
             failed_instances: BTreeMap::new(),
             warned: BTreeSet::new(),
             logged: BTreeSet::new(),
+
             outward: BTreeSet::new(),
         }
     }
@@ -155,6 +158,11 @@ impl Document {
     /// The axis that points up.
     pub fn up(&self) -> Axis {
         self.up
+    }
+
+    /// Says that the document only holds files that name no up axis, so an export must not turn them upright.
+    pub fn doubt_up(&mut self) {
+        self.is_up_known = false;
     }
 
     /// The time in seconds.

@@ -5,9 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
+use rustc_hash::FxHashMap;
 
 use super::{Document, NodeError, NodeId};
-use crate::node::{Cancelled, Placed, Property, Type, Value};
+use crate::node::{Cancelled, Encoding, Export, ExportedNode, Placed, Property, Type, Value};
 use crate::scene::{Camera, Instance, Scene, Source};
 
 impl Document {
@@ -39,33 +40,55 @@ impl Document {
 
     /// Each copy of each visible instance, in document order. It fails if any instance does.
     pub fn placed_meshes(&mut self) -> Result<Vec<Placed>> {
-        let mut placed = Vec::new();
+        Ok(Export { nodes: self.exported_nodes()?, ..Export::default() }.placed())
+    }
+
+    fn exported_nodes(&mut self) -> Result<Vec<ExportedNode>> {
+        let mut ids = Vec::new();
         for id in self.nodes_giving(Type::Instance) {
-            if let Some(instance) = self.shown_instance(id)? {
-                let (name, mesh, color) = (&self[id].name, &instance.mesh, instance.color);
-                placed.extend(instance.copies().map(|matrix| Placed {
-                    name: name.clone(),
-                    mesh: mesh.clone(),
-                    matrix,
-                    color,
-                }));
+            if self.shown_instance(id)?.is_some() {
+                ids.push(id);
             } else if let Some(error) = self.failed_instances.get(&id) {
                 return Err(NodeError::clone(error).into());
             }
         }
-        Ok(placed)
+        let (mut places, mut nodes) = (FxHashMap::from_iter(ids.iter().copied().zip(0..)), Vec::new());
+        while let Some(&id) = ids.get(nodes.len()) {
+            let parent = self[id].stored("parent").and_then(|parent| parent.links().next()).map(|link| {
+                *places.entry(link.node).or_insert_with(|| {
+                    ids.push(link.node);
+                    ids.len() - 1
+                })
+            });
+            nodes.push(ExportedNode { name: self[id].name.clone(), parent, instance: self.evaluate(id)? });
+        }
+        Ok(nodes)
     }
 
     /// Writes the visible instances in world space, in the format of the extension, and gives any warnings.
     ///
     /// `.ron` saves the document.
     pub fn export(&mut self, path: &Path) -> Result<Vec<String>> {
+        self.export_as(path, Encoding::default())
+    }
+
+    /// The same, with a choice of encoding for the formats that have one.
+    pub fn export_as(&mut self, path: &Path, encoding: Encoding) -> Result<Vec<String>> {
         let cx = self.context();
         if crate::files::extension(path) == "ron" {
-            self.save(path)?;
-        } else {
-            cx.registry().format(path)?.write(path, &self.placed_meshes()?, &cx)?;
+            return self.save(path).map(|()| Vec::new());
         }
+        let (format, nodes) = (cx.registry().format(path)?, self.exported_nodes()?);
+        // Most formats have no use for a camera, so one that fails does not stop them.
+        let cameras = self.nodes_giving(Type::Camera).into_iter();
+        let cameras = cameras
+            .filter_map(|id| Some((self[id].name.clone(), *self.evaluate::<Arc<Camera>>(id).ok()?)))
+            .collect();
+        format.write(
+            path,
+            &Export { nodes, cameras, up: self.is_up_known.then_some(self.up), encoding },
+            &cx,
+        )?;
         Ok(cx.warnings())
     }
 

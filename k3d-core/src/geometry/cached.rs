@@ -5,12 +5,15 @@ use glam::{DVec3, Vec3};
 use super::*;
 use crate::cache::{Cache, Key};
 use crate::data::Array;
-use crate::mesh::{Faces, Mesh};
+use crate::mesh::{Attribute, Domain, Faces, Kind, Mesh, PatchForm, Quadric, names};
 
 impl Cache {
-    /// The box around the points.
+    /// The box around the points and quadrics.
     pub fn bounds(&self, mesh: &Mesh) -> Bounds {
-        if mesh.points().is_empty() { Bounds::EMPTY } else { self.get(Bounds::of, (mesh.points(),)) }
+        let points =
+            if mesh.points().is_empty() { Bounds::EMPTY } else { self.get(Bounds::of, (mesh.points(),)) };
+        let forms = mesh.attribute(Domain::Primitive(Kind::Patch), names::FORM);
+        forms.map_or(points, |forms| points.union(self.get(quadric_bounds, (forms,))))
     }
 
     /// The edges of the faces.
@@ -41,6 +44,13 @@ impl Cache {
         }
         self.get(triangles, (faces, &self.get(stable_cuts, (mesh.points(), mesh.faces(), self))))
     }
+}
+
+fn quadric_bounds(forms: &Attribute) -> Bounds {
+    (0..forms.len())
+        .filter_map(|patch| forms.get::<PatchForm>(patch)?.quadric())
+        .map(Quadric::bounds)
+        .collect()
 }
 
 /// While points move and the same faces stay concave, the cuts keep their identity and the triangles stay.

@@ -59,13 +59,34 @@ impl Edges {
 
     /// Whether there are faces, and each edge is walked exactly once in each direction.
     pub fn are_closed(&self, faces: &Faces) -> bool {
+        !self.is_empty() && self.faults(faces).all(|fault| fault.is_none())
+    }
+
+    /// What is wrong with each edge, if anything.
+    pub fn faults(&self, faces: &Faces) -> impl Iterator<Item = Option<EdgeFault>> + use<> {
         let mut walks = vec![[0u8; 2]; self.len()];
         for ([from, to], &edge) in faces.sides().zip(&self.of_corners) {
             let count = &mut walks[edge as usize][usize::from(from < to)];
             *count = count.saturating_add(1);
         }
-        !self.is_empty() && walks.iter().all(|&walks| walks == [1, 1])
+        walks.into_iter().map(|walks| match walks {
+            [1, 1] => None,
+            [1, 0] | [0, 1] => Some(EdgeFault::Open),
+            [2, 0] | [0, 2] => Some(EdgeFault::Flipped),
+            _ => Some(EdgeFault::NonManifold),
+        })
     }
+}
+
+/// Why an edge keeps a surface from being closed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EdgeFault {
+    /// It has one face.
+    Open,
+    /// It has more than two.
+    NonManifold,
+    /// Its two faces disagree on which side is out.
+    Flipped,
 }
 
 impl Footprint for Edges {

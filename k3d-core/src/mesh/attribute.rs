@@ -1,11 +1,11 @@
 //! Typed values on the elements of a domain.
 
-use std::iter::Sum;
-use std::ops::Div;
+use std::borrow::Borrow;
+use std::ops::{Add, Div, Mul};
 
 use glam::{DVec2, DVec3, DVec4, Vec4};
 
-use super::Origins;
+use super::{CurveForm, Origins, PatchForm, Texture};
 use crate::Color;
 use crate::cache::{Footprint, argument};
 use crate::data::{Array, NONE, Reuse, parallel};
@@ -19,24 +19,26 @@ pub trait Element: Clone + Default + PartialEq + Send + Sync + 'static {
     /// The array inside `values`, if it is of this type.
     fn downcast(values: &Values) -> Option<&Array<Self>>;
 
-    /// A value that stands for all of `values`: their mean, or the first if they have none.
-    fn blend<'a>(values: impl Iterator<Item = &'a Self> + Clone) -> Option<Self>;
+    /// A value that stands for all of `values`: their weighted mean, or the heaviest if they have none.
+    fn blend<'a>(values: impl Iterator<Item = (&'a Self, f64)>) -> Option<Self>;
 }
 
-fn first<'a, T: Clone + 'a>(mut values: impl Iterator<Item = &'a T>) -> Option<T> {
-    values.next().cloned()
+fn heaviest<'a, T: Clone + 'a>(values: impl Iterator<Item = (&'a T, f64)>) -> Option<T> {
+    values.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(value, _)| value.clone())
 }
 
-fn mean<'a, T: Sum<&'a T> + Div<f64, Output = T> + 'a>(
-    values: impl Iterator<Item = &'a T> + Clone,
-) -> Option<T> {
-    let count = values.clone().count();
-    (count > 0).then(|| values.sum::<T>() / count as f64)
+fn mean<T>(values: impl Iterator<Item = (impl Borrow<T>, f64)>) -> Option<T>
+where
+    T: Copy + Add<Output = T> + Mul<f64, Output = T> + Div<f64, Output = T>,
+{
+    let terms = values.map(|(value, weight)| (*value.borrow() * weight, weight));
+    let (sum, total) = terms.reduce(|(sum, total), (term, weight)| (sum + term, total + weight))?;
+    (total > 0.0).then(|| sum / total)
 }
 
-fn mean_color<'a>(colors: impl Iterator<Item = &'a Color> + Clone) -> Option<Color> {
-    let count = colors.clone().count();
-    (count > 0).then(|| (colors.map(|&color| Vec4::from(color)).sum::<Vec4>() / count as f32).into())
+fn mean_color<'a>(colors: impl Iterator<Item = (&'a Color, f64)>) -> Option<Color> {
+    mean::<DVec4>(colors.map(|(&color, weight)| (Vec4::from(color).as_dvec4(), weight)))
+        .map(|mean| mean.as_vec4().into())
 }
 
 macro_rules! elements {
@@ -56,7 +58,7 @@ macro_rules! elements {
                 if let Values::$variant(values) = values { Some(values) } else { None }
             }
 
-            fn blend<'a>(values: impl Iterator<Item = &'a Self> + Clone) -> Option<Self> {
+            fn blend<'a>(values: impl Iterator<Item = (&'a Self, f64)>) -> Option<Self> {
                 $blend(values)
             }
         })+
@@ -100,8 +102,15 @@ macro_rules! elements {
 
         impl Attribute {
             /// This attribute on new elements, each made from some of the present ones.
-            pub(super) fn carried(&self, origins: &Origins) -> Self {
+            pub fn carried(&self, origins: &Origins) -> Self {
                 match &self.values { $(Values::$variant(values) => self.carry(values, origins),)+ }
+            }
+
+            /// The elements of all `parts`, each given with their count, in the type of the first that there is.
+            pub fn concat(parts: &[(Option<&Self>, usize)]) -> Option<Self> {
+                Some(match parts.iter().find_map(|(part, _)| *part)?.values {
+                    $(Values::$variant(_) => Self::join::<$type>(parts),)+
+                })
             }
         }
 
@@ -113,16 +122,19 @@ macro_rules! elements {
 }
 
 elements! {
-    Boolean(bool) "boolean" first,
-    Integer(i64) "integer" first,
+    Boolean(bool) "boolean" heaviest,
+    Integer(i64) "integer" heaviest,
     Real(f64) "real" mean,
     Vec2(DVec2) "vec2" mean,
     Vec3(DVec3) "vec3" mean,
     Vec4(DVec4) "vec4" mean,
     Color(Color) "color" mean_color,
-    Text(String) "text" first,
-    Indices(Vec<i64>) "indices" first,
-    Image(Image) "image" first,
+    Text(String) "text" heaviest,
+    Indices(Vec<i64>) "indices" heaviest,
+    Image(Image) "image" heaviest,
+    Texture(Texture) "texture" heaviest,
+    CurveForm(CurveForm) "curve form" heaviest,
+    PatchForm(PatchForm) "patch form" heaviest,
 }
 
 impl Values {
@@ -218,7 +230,37 @@ impl Attribute {
         if values.len() == rows.len() { Self::new(values) } else { Self::indexed(values, rows) }
     }
 
+    /// The same elements and rows, on other values.
+    pub fn with_values<T: Element>(&self, values: impl Into<Array<T>>) -> Self {
+        Self { rows: self.rows.clone(), ..Self::new(values) }
+    }
+
+    fn join<T: Element>(parts: &[(Option<&Self>, usize)]) -> Self {
+        let (mut values, mut rows, mut starts) = (Vec::new(), Vec::new(), rustc_hash::FxHashMap::default());
+        for &(part, count) in parts {
+            let Some((part, own)) = part.and_then(|part| Some((part, T::downcast(&part.values)?))) else {
+                rows.resize(rows.len() + count, NONE);
+                continue;
+            };
+            // Copies of one mesh share their values.
+            let start =
+                *starts.entry(own.identity().map(|identity| identity.number())).or_insert_with(|| {
+                    values.extend_from_slice(own);
+                    values.len() - own.len()
+                });
+            rows.extend((0..count).map(|element| part.row(element).map_or(NONE, |row| (start + row) as u32)));
+        }
+        Self::compact(values, rows)
+    }
+
+    /// As [`Attribute::indexed`], but with no rows if each element has its own value, in order.
+    pub fn compact<T: Element>(values: Vec<T>, rows: Vec<u32>) -> Self {
+        let is_plain = values.len() == rows.len() && rows.iter().zip(0..).all(|(&row, place)| row == place);
+        if is_plain { Self::new(values) } else { Self::indexed(values, rows) }
+    }
+
     fn carry<T: Element>(&self, values: &Array<T>, origins: &Origins) -> Self {
+        let weighed = |source: u32, weight: f64| Some((&values[self.row(source as usize)?], weight));
         match origins {
             Origins::Copied(sources) => {
                 let row = |source: u32| if source == NONE { None } else { self.row(source as usize) };
@@ -227,7 +269,10 @@ impl Attribute {
                 Self::indexed(values.clone(), rows)
             }
             Origins::Blended(sources) => Self::partial(parallel::tabulate(sources.len(), |new| {
-                T::blend(sources[new].iter().filter_map(|&source| Some(&values[self.row(source as usize)?])))
+                T::blend(sources[new].iter().filter_map(|&source| weighed(source, 1.0)))
+            })),
+            Origins::Weighted(sources) => Self::partial(parallel::tabulate(sources.len(), |new| {
+                T::blend(sources[new].iter().filter_map(|&(source, weight)| weighed(source, weight)))
             })),
             Origins::Chained(steps) => self.carried(&steps[0]).carried(&steps[1]),
         }

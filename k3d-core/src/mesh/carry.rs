@@ -13,6 +13,8 @@ pub enum Origins {
     Copied(Vec<u32>),
     /// Any number each, in equal parts.
     Blended(Ragged<u32>),
+    /// Any number each, with weights.
+    Weighted(Ragged<(u32, f64)>),
     /// Two steps; see [`Origins::then`].
     Chained(Box<[Origins; 2]>),
 }
@@ -37,6 +39,18 @@ pub trait Lineage {
 }
 
 impl Mesh {
+    /// This mesh with the attributes of one domain carried over to its present elements.
+    pub fn with_carried(self, domain: Domain, origins: impl FnOnce() -> Origins) -> Self {
+        let (old, origins) = (self.clone(), LazyCell::new(origins));
+        if self.count(domain) == 0 {
+            return self.without_attributes(|other, _| other == domain);
+        }
+        let own = old.attributes().filter(|&(other, ..)| other == domain);
+        own.fold(self, |mesh, (_, name, attribute)| {
+            mesh.with_attribute(domain, name, attribute.carried(&origins))
+        })
+    }
+
     /// This mesh with new points and faces, and every attribute carried over to them.
     ///
     /// Other primitives stay as they are, so the points they use must keep their indices.

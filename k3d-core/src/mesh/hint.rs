@@ -11,7 +11,7 @@ bitflags::bitflags! {
         const SELECTION = 1;
         /// Any other attribute.
         const ATTRIBUTES = 1 << 1;
-        /// The positions of points.
+        /// The positions of points, or the forms of curves and patches.
         const GEOMETRY = 1 << 2;
         /// The primitives, or the number of points.
         const TOPOLOGY = 1 << 3;
@@ -30,7 +30,11 @@ impl Hint {
         for (one, other) in [(old, new), (new, old)] {
             for (domain, name, attribute) in one.attributes() {
                 if !other.attribute(domain, name).is_some_and(|other| other.is(attribute)) {
-                    hint |= if name == names::SELECTION { Self::SELECTION } else { Self::ATTRIBUTES };
+                    hint |= match name {
+                        names::SELECTION => Self::SELECTION,
+                        names::FORM => Self::GEOMETRY,
+                        _ => Self::ATTRIBUTES,
+                    };
                 }
             }
         }

@@ -19,11 +19,13 @@ pub struct MeshInfo {
     pub faces: usize,
     /// The number of triangles that the faces are cut into.
     pub triangles: usize,
-    /// The number of polylines.
+    /// The number of curves.
     pub curves: usize,
     /// The number of particles.
     pub particles: usize,
-    /// The box around the points.
+    /// The number of patches, quadrics among them.
+    pub patches: usize,
+    /// The box around the points and quadrics.
     pub bounds: Bounds,
     /// The area of the faces.
     pub area: f64,
@@ -73,6 +75,7 @@ impl MeshInfo {
             triangles: self.triangles + other.triangles,
             curves: self.curves + other.curves,
             particles: self.particles + other.particles,
+            patches: self.patches + other.patches,
             bounds: self.bounds.union(other.bounds),
             area: self.area + other.area,
             volume,
@@ -102,6 +105,7 @@ impl Mesh {
             triangles: faces.corners().len() - 2 * faces.len(),
             curves: self.primitives(Kind::Curve).len(),
             particles: self.primitives(Kind::Particle).len(),
+            patches: self.primitives(Kind::Patch).len(),
             bounds: cache.bounds(self),
             area: geometry::area(points, faces),
             volume: closed.then(|| geometry::volume(points, faces)),

@@ -2,13 +2,18 @@
 
 mod attribute;
 mod carry;
+mod combine;
 mod deform;
 mod faces;
+mod form;
 mod hint;
 mod info;
 pub mod names;
+mod quadric;
 mod resolve;
 mod selection;
+mod texture;
+mod transform;
 mod validate;
 
 use std::collections::BTreeMap;
@@ -20,10 +25,13 @@ pub use attribute::{Attribute, Element, Values};
 pub use carry::{Lineage, Origins};
 pub use deform::{deform, move_towards};
 pub use faces::{Face, Faces};
+pub use form::{CurveForm, NurbsPatch, PatchForm, Spline, TrimCurve};
 pub use hint::Hint;
 pub use info::{AttributeInfo, MeshInfo, SelectedCounts};
+pub use quadric::{Quadric, QuadricShape};
 pub use resolve::{Numbers, Resolved, Site};
 pub use selection::{Selection, Weights};
+pub use texture::Texture;
 pub use validate::{MAX_ELEMENTS, check_size};
 
 use crate::cache::Footprint;
@@ -35,15 +43,17 @@ use crate::data::{Array, Identity, Ragged, Reuse, Shared};
 pub enum Kind {
     /// A polygon of three or more corners, anticlockwise seen from the front.
     Face,
-    /// A polyline of two or more points. A closed one ends on its first point.
+    /// Two or more points with a [`CurveForm`], a polyline by default. A closed one ends on its first point.
     Curve,
     /// A single point that is meant to be seen.
     Particle,
+    /// Points with a [`PatchForm`]: a curved surface.
+    Patch,
 }
 
 impl Kind {
     /// Every kind.
-    pub const ALL: [Self; 3] = [Self::Face, Self::Curve, Self::Particle];
+    pub const ALL: [Self; 4] = [Self::Face, Self::Curve, Self::Particle, Self::Patch];
 
     /// The kind's name in messages.
     pub fn name(self) -> &'static str {
@@ -51,6 +61,7 @@ impl Kind {
             Self::Face => "face",
             Self::Curve => "curve",
             Self::Particle => "particle",
+            Self::Patch => "patch",
         }
     }
 }
@@ -66,6 +77,8 @@ pub enum Domain {
     Point,
     /// Each use of a point by a primitive of a kind, also called a vertex.
     Corner(Kind),
+    /// Four for each patch, at (0, 0), (1, 0), (0, 1) and (1, 1) of its parameters. A triangle uses three.
+    PatchParameter,
 }
 
 impl Domain {
@@ -81,7 +94,9 @@ impl std::str::FromStr for Domain {
 
     fn from_str(name: &str) -> anyhow::Result<Self> {
         let per_kind = Kind::ALL.into_iter().flat_map(|kind| [Self::Primitive(kind), Self::Corner(kind)]);
-        let domains = Vec::from_iter([Self::Detail, Self::Point].into_iter().chain(per_kind));
+        let domains = Vec::from_iter(
+            [Self::Detail, Self::Point].into_iter().chain(per_kind).chain([Self::PatchParameter]),
+        );
         let names = Vec::from_iter(domains.iter().map(Self::to_string));
         Ok(domains[crate::Value::from(name).choose(&Vec::from_iter(names.iter().map(String::as_str)))?])
     }
@@ -94,6 +109,7 @@ impl std::fmt::Display for Domain {
             Self::Primitive(kind) => formatter.write_str(kind.name()),
             Self::Point => formatter.write_str("point"),
             Self::Corner(kind) => write!(formatter, "{} corner", kind.name()),
+            Self::PatchParameter => formatter.write_str("patch parameter"),
         }
     }
 }
@@ -121,6 +137,7 @@ struct Parts {
     faces: Faces,
     curves: Ragged<u32>,
     particles: Ragged<u32>,
+    patches: Ragged<u32>,
     attributes: BTreeMap<Domain, BTreeMap<String, Attribute>>,
 }
 
@@ -130,6 +147,7 @@ impl Parts {
             Kind::Face => &mut self.faces.0,
             Kind::Curve => &mut self.curves,
             Kind::Particle => &mut self.particles,
+            Kind::Patch => &mut self.patches,
         }
     }
 }
@@ -145,6 +163,11 @@ impl Mesh {
         &self.0.points
     }
 
+    /// Whether it has no point and no quadric.
+    pub fn is_empty(&self) -> bool {
+        self.0.points.is_empty() && self.0.patches.is_empty()
+    }
+
     /// The faces.
     pub fn faces(&self) -> &Faces {
         &self.0.faces
@@ -156,6 +179,7 @@ impl Mesh {
             Kind::Face => &self.0.faces,
             Kind::Curve => &self.0.curves,
             Kind::Particle => &self.0.particles,
+            Kind::Patch => &self.0.patches,
         }
     }
 
@@ -166,6 +190,7 @@ impl Mesh {
             Domain::Primitive(kind) => self.primitives(kind).len(),
             Domain::Point => self.points().len(),
             Domain::Corner(kind) => self.primitives(kind).values().len(),
+            Domain::PatchParameter => 4 * self.primitives(Kind::Patch).len(),
         }
     }
 

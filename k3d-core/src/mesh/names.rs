@@ -12,6 +12,10 @@ pub const SELECTION: &str = "selection";
 pub const MATERIAL: &str = "material";
 /// The path of a colour texture.
 pub const TEXTURE: &str = "texture";
+/// A colour [`Texture`](super::Texture), sampled at `uv`, where (0, 0) is its bottom left.
+pub const IMAGE: &str = "image";
+/// A [`CurveForm`](super::CurveForm) or a [`PatchForm`](super::PatchForm).
+pub const FORM: &str = "form";
 /// The name of the object in a file that a primitive belongs to.
 pub const OBJECT: &str = "object";
 /// The name of the group in a file that a primitive belongs to.

@@ -27,6 +27,15 @@ impl Mesh {
         self.attributes().try_for_each(|(domain, name, attribute)| {
             self.validate_attribute(domain, name, attribute)
                 .with_context(|| format!("{domain} attribute `{name}`"))
+        })?;
+        let rows = |kind| self.primitives(kind).offsets().ranges().map(|row| row.len()).enumerate();
+        if self.attribute(Domain::Primitive(Kind::Curve), names::FORM).is_some() {
+            rows(Kind::Curve).try_for_each(|(curve, size)| {
+                self.curve_form(curve).check(size).with_context(|| format!("curve {curve}"))
+            })?;
+        }
+        rows(Kind::Patch).try_for_each(|(patch, size)| {
+            self.patch_form(patch).check(size).with_context(|| format!("patch {patch}"))
         })
     }
 
@@ -36,6 +45,7 @@ impl Mesh {
             Kind::Face => (3..=usize::MAX, "at least 3"),
             Kind::Curve => (2..=usize::MAX, "at least 2"),
             Kind::Particle => (1..=1, "exactly 1"),
+            Kind::Patch => (0..=usize::MAX, "what its form says"),
         };
         // Rows of one size are all as good as the first.
         let different = block.offsets().uniform_size().map_or(block.len(), |_| 1);

@@ -89,7 +89,7 @@ impl Context {
 
     /// All of a file. A node that asks is rerun when the document finds that the file changed.
     pub fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
-        let (stamp, bytes) = Stamp::read(path);
+        let (stamp, bytes) = Stamp::read(path, self);
         self.trace.lock().files.push(stamp);
         bytes
     }

@@ -28,6 +28,8 @@
 
 mod context;
 mod declaration;
+mod format;
+mod progress;
 mod property;
 mod registry;
 mod value;
@@ -36,8 +38,10 @@ mod value_serde;
 pub use context::{Cancelled, Canceller, Context};
 pub(crate) use context::{Parameters, Trace};
 pub use declaration::{Evaluate, Node, NodeType, Port, PropertyInfo, Unit};
+pub use format::{Encoding, Export, ExportedNode, MeshFormat, Placed};
+pub use progress::{Progress, ProgressDisplay};
 pub use property::{AnyValue, Property, Type};
-pub use registry::{MeshFormat, Placed, Registry, ScriptLimits};
+pub use registry::{Registry, ScriptLimits};
 pub use value::{Link, Value};
 pub(crate) use value_serde::Literal;
 

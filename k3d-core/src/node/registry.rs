@@ -6,37 +6,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use glam::DAffine3;
 
-use super::{Context, Node, NodeType, suggestion};
+use super::{MeshFormat, Node, NodeType, ProgressDisplay, suggestion};
+use crate::files;
 use crate::paint::Painter;
 use crate::scene::{Camera, MeshInstance};
-use crate::{Color, Mesh, files};
-
-/// One mesh at one place in the world, as a file receives it.
-#[derive(Clone, Debug)]
-pub struct Placed {
-    /// The name of its instance.
-    pub name: Arc<str>,
-    /// The mesh, in its own coordinates.
-    pub mesh: Mesh,
-    /// From those to the world's.
-    pub matrix: DAffine3,
-    /// The instance's colour.
-    pub color: Option<Color>,
-}
-
-/// A kind of mesh file.
-pub trait MeshFormat: Send + Sync {
-    /// The extension of its files, in lower case.
-    fn extension(&self) -> &'static str;
-
-    /// Reads a file into a valid mesh, through [`Context::read_file`].
-    fn read(&self, path: &Path, cx: &Context) -> Result<Mesh>;
-
-    /// Writes meshes in world space, atomically.
-    fn write(&self, path: &Path, meshes: &[Placed], cx: &Context) -> Result<()>;
-}
 
 /// How far one run of a script in a document may go. The program sets them, never the document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +35,8 @@ pub struct Registry {
     pub default_painter: Option<Painter>,
     /// How far scripts in documents may go.
     pub script_limits: ScriptLimits,
+    /// Shows how far long work has come.
+    pub progress_display: Option<ProgressDisplay>,
 }
 
 impl Registry {
@@ -118,6 +94,7 @@ impl Default for Registry {
             formats: Vec::new(),
             default_painter: None,
             script_limits: ScriptLimits::default(),
+            progress_display: None,
         };
         registry.add::<MeshInstance>().add::<Camera>();
         registry

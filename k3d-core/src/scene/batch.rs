@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 use crate::document::NodeId;
 use crate::geometry::{Bounds, BoundsTree, MortonOrder};
 use crate::paint::RunStyle;
-use crate::{Array, Color, Mesh, Painter};
+use crate::{Array, Color, Kind, Mesh, Painter};
 
 /// Placements per chunk: few enough that moving one is cheap, enough that a chunk is worth a draw call.
 const CHUNK: usize = 256;
@@ -106,8 +106,9 @@ impl Batch {
 
     /// Exact where that is cheap, and from the corners of the mesh's bounds where it is not.
     pub(super) fn extent_along(&self, direction: DVec3, origin: DVec3) -> f64 {
-        let corners = self.mesh_bounds.corners();
-        let points = if self.count() * self.mesh.points().len() <= 1 << 22 {
+        let (corners, patches) = (self.mesh_bounds.corners(), self.mesh.primitives(Kind::Patch));
+        let is_on_points = patches.rows().all(|points| !points.is_empty());
+        let points = if is_on_points && self.count() * self.mesh.points().len() <= 1 << 22 {
             self.mesh.points()
         } else {
             &corners[..]

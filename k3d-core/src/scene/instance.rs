@@ -24,6 +24,8 @@ pub struct MeshInstance {
     /// Scales along each axis, before turning. A negative part mirrors.
     #[prop(default = DVec3::ONE)]
     pub scale: DVec3,
+    /// Acts before the scale, for what those three cannot say, such as a shear.
+    pub input_matrix: Option<DAffine3>,
     /// The instance that this one moves with.
     pub parent: Option<Arc<Instance>>,
     /// One copy for each of these, which act on the mesh before the instance's own transform.
@@ -65,6 +67,7 @@ impl Evaluate for MeshInstance {
     fn evaluate(&self, cx: &Context) -> Result<Arc<Instance>> {
         let rotation = DQuat::from_euler(EulerRot::ZYX, self.rotation.z, self.rotation.y, self.rotation.x);
         let own = DAffine3::from_scale_rotation_translation(self.scale, rotation, self.position);
+        let own = self.input_matrix.map_or(own, |first| own * first);
         let instance = Instance {
             mesh: self.input_mesh.clone(),
             painter: self.painter.clone(),

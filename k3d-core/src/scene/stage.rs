@@ -53,7 +53,7 @@ impl Stage {
         default: Option<&Painter>,
         cache: &Cache,
     ) {
-        let instance = instance.filter(|instance| !instance.mesh.points().is_empty());
+        let instance = instance.filter(|instance| !instance.mesh.is_empty());
         let copies = instance.map_or(0, |instance| instance.copies().len());
         if self.members.get(&node).is_some_and(|member| member.batch != key || member.slots.len() != copies) {
             self.withdraw(node);

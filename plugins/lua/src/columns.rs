@@ -353,9 +353,7 @@ pub fn color(value: &[f64]) -> Color {
 }
 
 fn direct<T: Element>(values: impl Iterator<Item = T>, rows: Vec<u32>) -> Attribute {
-    let values = Vec::from_iter(values);
-    let is_plain = values.len() == rows.len() && rows.iter().zip(0..).all(|(&row, place)| row == place);
-    if is_plain { Attribute::new(values) } else { Attribute::indexed(values, rows) }
+    Attribute::compact(values.collect(), rows)
 }
 
 /// Stores each different value once.

@@ -28,7 +28,7 @@ fn main() -> Result<()> {
     let mut job =
         Job { variant: variant.clone(), input: input.into(), out: out.into(), times_ms: Vec::new() };
     let check = match row.as_str() {
-        "load-obj" => meshes::load(&mut job),
+        "load-obj" | "load-ply" | "load-stl" => meshes::load(&mut job),
         "save-obj" => meshes::save(&mut job),
         "subdivide" => meshes::subdivide(&mut job),
         "subdivide-edit" => meshes::subdivide_edit(&mut job),

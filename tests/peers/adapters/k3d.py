@@ -22,6 +22,8 @@ def arrays(job: Job) -> Path:
 
 
 @case("load-obj")
+@case("load-ply")
+@case("load-stl")
 @case("save-obj")
 @case("subdivide")
 @case("subdivide-edit")

@@ -1,8 +1,5 @@
 //! Joining the stretches of an OBJ file into one mesh.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-
 use k3d_core::data::NONE;
 use k3d_core::mesh::Element;
 use k3d_core::prelude::*;
@@ -11,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::cursor::Fault;
 use super::parse::{LISTS, Piece};
 use super::{LABELS, material};
+use crate::source::Source;
 
 /// For each piece and then for the end, how many elements of each of [`LISTS`] came before.
 fn starts(pieces: &[Piece]) -> Vec<[usize; 3]> {
@@ -47,8 +45,8 @@ pub fn check_indices(pieces: &[Piece]) -> Result<(), Fault> {
 }
 
 /// `pieces` have passed [`check_indices`].
-pub fn mesh(mut pieces: Vec<Piece>, path: &Path, cx: &Context) -> Result<Mesh> {
-    let starts = starts(&pieces);
+pub fn mesh(pieces: &mut [Piece], source: Source) -> Result<Mesh> {
+    let starts = starts(pieces);
     for (piece, before) in pieces.iter_mut().zip(starts) {
         for block in &mut piece.blocks {
             for ((indices, relative), before) in block.indices.iter_mut().zip(&block.relative).zip(before) {
@@ -58,26 +56,27 @@ pub fn mesh(mut pieces: Vec<Piece>, path: &Path, cx: &Context) -> Result<Mesh> {
             }
         }
     }
+    let pieces = &*pieces;
     let (points, blocks) = rayon::join(
-        || joined(&pieces, |piece| &piece.points),
-        || Kind::ALL.map(|kind| primitives(&pieces, kind)),
+        || joined(pieces, |piece| &piece.points),
+        || Kind::ALL.map(|kind| primitives(pieces, kind)),
     );
     ensure!(!points.is_empty(), "it has no vertices, so it is empty or not an OBJ file");
-    warn(&pieces, path, cx);
+    warn(pieces, source);
 
     let mut mesh = Mesh::new(points);
-    if let Some(colors) = point_colors(&pieces) {
+    if let Some(colors) = point_colors(pieces) {
         mesh = mesh.with_attribute(Domain::Point, names::COLOR, colors);
     }
-    let (uvs, normals) = (joined(&pieces, |piece| &piece.uvs), joined(&pieces, |piece| &piece.normals));
+    let (uvs, normals) = (joined(pieces, |piece| &piece.uvs), joined(pieces, |piece| &piece.normals));
     for (kind, block) in Kind::ALL.into_iter().zip(blocks).filter(|(_, block)| !block.is_empty()) {
         let on_corners = [
-            (names::UV, corner_attribute(&pieces, kind, 1, &uvs)),
-            (names::NORMAL, corner_attribute(&pieces, kind, 2, &normals)),
+            (names::UV, corner_attribute(pieces, kind, 1, &uvs)),
+            (names::NORMAL, corner_attribute(pieces, kind, 2, &normals)),
         ];
         let on_corners = on_corners.map(|(name, attribute)| (Domain::Corner(kind), name, attribute));
         let labels = (0..LABELS.len())
-            .map(|label| (Domain::Primitive(kind), LABELS[label].1, labels(&pieces, kind, label)));
+            .map(|label| (Domain::Primitive(kind), LABELS[label].1, labels(pieces, kind, label)));
         mesh = mesh.with_primitives(kind, block);
         for (domain, name, attribute) in on_corners.into_iter().chain(labels) {
             mesh = attribute
@@ -86,7 +85,7 @@ pub fn mesh(mut pieces: Vec<Piece>, path: &Path, cx: &Context) -> Result<Mesh> {
         }
     }
     let libraries = Vec::from_iter(pieces.iter().flat_map(|piece| piece.libraries.iter().copied()));
-    material::apply(mesh, &libraries, path, cx)
+    material::apply(mesh, &libraries, source)
 }
 
 fn joined<'a, T: Clone>(
@@ -163,23 +162,11 @@ fn labels(pieces: &[Piece], kind: Kind, label: usize) -> Option<Attribute> {
     (!names.is_empty()).then(|| Attribute::indexed(names, rows))
 }
 
-fn warn(pieces: &[Piece], path: &Path, cx: &Context) {
-    let skipped = BTreeSet::from_iter(pieces.iter().flat_map(|piece| &piece.skipped));
-    if !skipped.is_empty() {
-        let listed = Vec::from_iter(
-            skipped.iter().take(10).map(|keyword| format!("`{:.20}`", keyword.escape_debug().to_string())),
-        );
-        cx.warn(format!(
-            "{}: skipped statements that k3d does not read: {}",
-            path.display(),
-            listed.join(", ")
-        ));
-    }
-    let short: usize = pieces.iter().map(|piece| piece.short_primitives).sum();
-    if short > 0 {
-        cx.warn(format!(
-            "{}: {short} faces or lines with too few vertices were read as lines or points",
-            path.display()
-        ));
+fn warn(pieces: &[Piece], source: Source) {
+    source
+        .warn_of_skipped("statements that k3d does not read", pieces.iter().flat_map(|piece| &piece.skipped));
+    if let short @ 1.. = pieces.iter().map(|piece| piece.short_primitives).sum::<usize>() {
+        source
+            .warn(format_args!("{short} faces or lines with too few vertices were read as lines or points"));
     }
 }

@@ -142,16 +142,8 @@ impl<'a> Cursor<'a> {
     /// The fault of the word at `start`, which is not `what` it should be.
     #[cold]
     pub fn not(&self, start: usize, what: &str) -> Fault {
-        let word: String = Self::new(self.text, start).word().chars().take(40).collect();
-        let is_decimal_comma = word
-            .split_once(',')
-            .is_some_and(|(_, after)| after.starts_with(|first: char| first.is_ascii_digit()));
-        let hint = if is_decimal_comma {
-            "; OBJ needs a decimal point, not a comma, and spaces between numbers"
-        } else {
-            ""
-        };
-        Fault { offset: start, cause: format!("{word:?} is not {what}{hint}") }
+        let word = if start < self.text.len() { Self::new(self.text, start).word() } else { "" };
+        Fault { offset: start, cause: crate::text::not(word, what) }
     }
 
     fn skip_continuation(&mut self) -> bool {
@@ -173,8 +165,8 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// The start of a statement at or after `offset`, or the end of the text.
-pub fn statement_after(text: &str, offset: usize) -> usize {
+/// The start of a statement at or after `offset`.
+pub fn statement_after(text: &str, offset: usize) -> Option<usize> {
     let bytes = text.as_bytes();
     let mut ends = memchr::memchr2_iter(b'\n', b'\r', &bytes[offset..]).map(|end| offset + end);
     // A line with nothing on it is no place to cut, as the look back would cross the lines before.
@@ -184,5 +176,5 @@ pub fn statement_after(text: &str, offset: usize) -> usize {
             .rfind(|&&byte| byte != b' ' && byte != b'\t')
             .is_some_and(|byte| !b"\\\r\n".contains(byte))
     };
-    ends.find(is_plain_end).map_or(text.len(), |end| end + 1)
+    ends.find(is_plain_end).map(|end| end + 1)
 }

@@ -1,4 +1,4 @@
-//! MTL files. Of a material, k3d keeps the name, the diffuse colour, the opacity and the texture's path.
+//! MTL files. Of a material, k3d keeps the name, the diffuse colour, the opacity and the texture.
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -11,6 +11,8 @@ use k3d_core::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::cursor::{Cursor, Fault};
+use crate::source::Source;
+use crate::text::one_line;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Material {
@@ -22,14 +24,14 @@ pub struct Material {
 type Library = FxHashMap<String, Material>;
 
 /// Gives each primitive the colour and texture of its material. A library that cannot be read is a warning.
-pub fn apply(mut mesh: Mesh, libraries: &[&str], obj: &Path, cx: &Context) -> Result<Mesh> {
-    let (folder, mut library, mut seen) = (files::folder_of(obj)?, Library::default(), BTreeSet::new());
+pub fn apply(mut mesh: Mesh, libraries: &[&str], source: Source) -> Result<Mesh> {
+    let (mut library, mut seen) = (Library::default(), BTreeSet::new());
     for &line in libraries.iter().filter(|&&line| seen.insert(line)) {
         // The line may be several names, or one with spaces in it.
         let is_list = line.split_whitespace().all(|name| files::extension(Path::new(name)) == "mtl");
         for name in if is_list { line.split_whitespace().collect() } else { vec![line] } {
-            if let Err(error) = read(&beside(&folder, name), &mut library, cx) {
-                cx.warn(format!("{}: some materials are missing: {error:#}", obj.display()));
+            if let Err(error) = read(Source { path: &source.beside(name)?, ..source }, &mut library) {
+                source.warn(format_args!("some materials are missing: {error:#}"));
             }
         }
     }
@@ -43,7 +45,7 @@ pub fn apply(mut mesh: Mesh, libraries: &[&str], obj: &Path, cx: &Context) -> Re
                 .fold(mesh, |mesh, attribute| mesh.with_attribute(domain, name, attribute));
         }
     }
-    Ok(mesh)
+    Ok(crate::images::with_images(mesh, source))
 }
 
 fn by_material<T: Element>(used: &Attribute, value: impl Fn(&String) -> Option<T>) -> Option<Attribute> {
@@ -56,15 +58,10 @@ fn by_material<T: Element>(used: &Attribute, value: impl Fn(&String) -> Option<T
     ))
 }
 
-/// Files from Windows part their folders with backslashes.
-fn beside(folder: &Path, name: &str) -> std::path::PathBuf {
-    files::join(folder, Path::new(&name.trim_matches('"').replace('\\', "/")))
-}
-
-fn read(path: &Path, library: &mut Library, cx: &Context) -> Result<()> {
-    let bytes = cx.read_file(path)?;
+fn read(source: Source, library: &mut Library) -> Result<()> {
+    let (path, bytes) = (source.path, source.cx.read_file(source.path)?);
     let text = files::decode(&bytes);
-    let (folder, mut cursor, mut name) = (files::folder_of(path)?, Cursor::new(&text, 0), "");
+    let (mut cursor, mut name) = (Cursor::new(&text, 0), "");
     let mut faults = Vec::new();
     while let Some(keyword) = cursor.next_keyword() {
         let keyword = keyword.to_ascii_lowercase();
@@ -72,7 +69,7 @@ fn read(path: &Path, library: &mut Library, cx: &Context) -> Result<()> {
             name = cursor.rest_of_line();
             library.insert(name.into(), Material::default());
         } else if let Some(material) = library.get_mut(name) {
-            faults.extend(statement(&keyword, &mut cursor, material, &folder).err());
+            faults.extend(statement(&keyword, &mut cursor, material, source).err());
         }
         cursor.rest_of_line();
     }
@@ -84,7 +81,7 @@ fn statement(
     keyword: &str,
     cursor: &mut Cursor,
     material: &mut Material,
-    folder: &Path,
+    source: Source,
 ) -> Result<(), Fault> {
     let mut next =
         || cursor.has_word().then(|| cursor.real().map(|part| part.clamp(0.0, 1.0) as f32)).transpose();
@@ -97,8 +94,8 @@ fn statement(
         }
         "d" => material.color = next()?.map(|opacity| color.with_alpha(opacity)).or(material.color),
         "map_kd" => {
-            material.texture =
-                texture_name(cursor.rest_of_line()).map(|name| beside(folder, name).to_string_lossy().into())
+            material.texture = texture_name(cursor.rest_of_line())
+                .and_then(|name| Some(source.beside(name).ok()?.to_string_lossy().into()))
         }
         _ => {}
     }
@@ -127,11 +124,7 @@ pub fn write(file: &mut dyn Write, materials: &[(String, Material)], folder: &Pa
             writeln!(file, "Kd {r} {g} {b}\nd {a}")?;
         }
         if let Some(texture) = texture {
-            writeln!(
-                file,
-                "map_Kd {}",
-                super::write::one_line(&files::relative_to(folder, Path::new(texture)))
-            )?;
+            writeln!(file, "map_Kd {}", one_line(&files::relative_to(folder, Path::new(texture))))?;
         }
     }
     Ok(())

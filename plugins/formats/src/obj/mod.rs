@@ -2,6 +2,7 @@
 
 mod assemble;
 mod cursor;
+mod free_form;
 mod material;
 mod parse;
 mod write;
@@ -9,10 +10,12 @@ mod write;
 use std::path::Path;
 
 use k3d_core::files;
-use k3d_core::node::{MeshFormat, Placed};
+use k3d_core::node::{Export, MeshFormat};
 use k3d_core::prelude::*;
 
-/// The OBJ format: faces, polylines and points, with UVs, normals, colours, groups and materials.
+use crate::source::Source;
+
+/// The OBJ format: faces, curves, surfaces and points, with UVs, normals, colours, groups and materials.
 pub struct Obj;
 
 impl MeshFormat for Obj {
@@ -21,23 +24,21 @@ impl MeshFormat for Obj {
     }
 
     fn read(&self, path: &Path, cx: &Context) -> Result<Mesh> {
-        let bytes = cx.read_file(path)?;
-        let text = files::decode(&bytes);
-        let located = |fault: cursor::Fault| {
-            anyhow!(
-                "{}: line {}: {}",
-                path.display(),
-                files::line_at(text.as_bytes(), fault.offset),
-                fault.cause
-            )
-        };
-        let pieces = parse::pieces(&text).map_err(located)?;
-        assemble::check_indices(&pieces).map_err(located)?;
-        assemble::mesh(pieces, path, cx).with_context(|| path.display().to_string())
+        Source::read(path, cx, |bytes, source| {
+            let text = files::decode(bytes);
+            let located = |fault: cursor::Fault| {
+                anyhow!("line {}: {}", files::line_at(text.as_bytes(), fault.offset), fault.cause)
+            };
+            let mut pieces =
+                parse::pieces(&text, source)?.into_iter().collect::<Result<Vec<_>, _>>().map_err(located)?;
+            assemble::check_indices(&pieces).map_err(located)?;
+            let mesh = assemble::mesh(&mut pieces, source)?;
+            free_form::apply(mesh, &text, &pieces, source).map_err(located)
+        })
     }
 
-    fn write(&self, path: &Path, meshes: &[Placed], cx: &Context) -> Result<()> {
-        write::write(path, meshes, cx)
+    fn write(&self, path: &Path, export: &Export, cx: &Context) -> Result<()> {
+        write::write(path, export, cx)
     }
 }
 

@@ -6,10 +6,10 @@ use k3d_core::data::NONE;
 use k3d_core::prelude::*;
 use rayon::prelude::*;
 
-use super::LABELS;
 use super::cursor::{Cursor, Fault, statement_after};
-
-const PIECE_BYTES: usize = 1 << 20;
+use super::{LABELS, free_form};
+use crate::source::Source;
+use crate::text::{self, Words};
 
 /// What a corner's three indices count, in the order they are written.
 pub const LISTS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
@@ -20,12 +20,16 @@ pub struct Piece<'a> {
     pub points: Vec<DVec3>,
     /// As long as `points` up to the last that has a colour.
     pub colors: Vec<Option<Color>>,
+    /// Of the points that have one.
+    pub weights: Vec<(usize, f64)>,
     pub uvs: Vec<DVec2>,
     pub normals: Vec<DVec3>,
     /// By [`Kind`].
-    pub blocks: [Block; 3],
+    pub blocks: [Block; 4],
     /// For each of [`LABELS`]: the name, and how many primitives of each kind came before it.
-    pub labels: [Vec<(&'a str, [usize; 3])>; 3],
+    pub labels: [Vec<(&'a str, [usize; 4])>; 3],
+    /// Where each free-form statement is, and how many curves and patches came before it.
+    pub free_form: Vec<(usize, [usize; 2])>,
     pub libraries: Vec<&'a str>,
     /// For each of [`LISTS`].
     pub reaches: [Reach; 3],
@@ -51,14 +55,13 @@ pub struct Reach {
     pub farthest_back: (i64, usize, i64),
 }
 
-pub fn pieces(text: &str) -> Result<Vec<Piece<'_>>, Fault> {
-    let next = |&start: &usize| {
-        (start < text.len()).then(|| statement_after(text, text.len().min(start + PIECE_BYTES)))
+pub fn pieces<'a>(text: &'a str, source: Source) -> Result<Vec<Result<Piece<'a>, Fault>>> {
+    let progress = source.progress(text.len());
+    let parse = |Words { text, offset }: Words<'a>| {
+        progress.advance(text.len() - offset)?;
+        Ok(Piece::parse(Cursor::new(text, offset)))
     };
-    let cuts = Vec::from_iter(std::iter::successors(Some(0), next));
-    let pieces: Vec<_> =
-        cuts.par_windows(2).map(|cut| Piece::parse(Cursor::new(&text[..cut[1]], cut[0]))).collect();
-    pieces.into_iter().collect()
+    text::pieces(text, 0, |from| statement_after(text, from)).into_par_iter().map(parse).collect()
 }
 
 impl<'a> Piece<'a> {
@@ -96,13 +99,20 @@ impl<'a> Piece<'a> {
             "mtllib" => self.libraries.push(cursor.rest_of_line()),
             // Smoothing comes from normals or from angles.
             "s" => cursor.skip_words(),
+            other if free_form::KEYWORDS.contains(&other) => {
+                let before = [Kind::Curve, Kind::Patch].map(|kind| self.blocks[kind as usize].sizes.len());
+                self.free_form.push((cursor.offset - keyword.len(), before));
+                match other {
+                    "curv" => self.control_points(cursor, Kind::Curve, 2)?,
+                    "surf" => self.control_points(cursor, Kind::Patch, 4)?,
+                    _ => cursor.skip_words(),
+                }
+            }
             other => match LABELS.iter().position(|&(label, _)| label == other) {
                 Some(label) => self.labels[label]
                     .push((cursor.rest_of_line(), self.blocks.each_ref().map(|block| block.sizes.len()))),
                 // Skipping a slip such as `v1.5` would shift every index after it.
-                None if other == "curv2"
-                    || other.bytes().all(|letter| letter.is_ascii_alphabetic() || letter == b'_') =>
-                {
+                None if other.bytes().all(|letter| letter.is_ascii_alphabetic() || letter == b'_') => {
                     self.skipped.insert(keyword);
                     cursor.skip_words();
                 }
@@ -112,11 +122,27 @@ impl<'a> Piece<'a> {
         Ok(())
     }
 
+    /// The points that follow the `ends` of a free-form curve's or surface's ranges.
+    fn control_points(&mut self, cursor: &mut Cursor, kind: Kind, ends: usize) -> Result<(), Fault> {
+        for _ in 0..ends {
+            cursor.has_word();
+            cursor.real()?;
+        }
+        let before = self.short_primitives;
+        self.primitive(cursor, kind)?;
+        if self.short_primitives > before {
+            Err(cursor.fault("it has too few control points".into()))
+        } else {
+            Ok(())
+        }
+    }
+
     #[inline]
     fn point(&mut self, cursor: &mut Cursor) -> Result<(), Fault> {
         let ([x, y, z, extra @ ..], count) = numbers::<7>(cursor, 3, Cursor::real)?;
-        // A fourth number alone is a weight, which only free-form surfaces use.
-        if count >= 6 {
+        if count == 4 && extra[0] != 1.0 {
+            self.weights.push((self.points.len(), extra[0]));
+        } else if count >= 6 {
             let [r, g, b, a] = extra.map(|part| part as f32);
             self.colors.resize(self.points.len(), None);
             self.colors.push(Some(Color { r, g, b, a: if count == 7 { a } else { 1.0 } }));
@@ -134,7 +160,9 @@ impl<'a> Piece<'a> {
         let block = &mut self.blocks[kind as usize];
         match (kind, block.indices[0].len() - first) {
             (Kind::Particle, size) => block.sizes.extend(std::iter::repeat_n(1, size)),
-            (Kind::Face, size @ 3..) | (Kind::Curve, size @ 2..) => block.sizes.push(size as u32),
+            (Kind::Face | Kind::Patch, size @ 3..) | (Kind::Curve, size @ 2..) => {
+                block.sizes.push(size as u32)
+            }
             (_, 0) => return Err(cursor.fault(format!("the {} has no vertices", kind.name()))),
             (_, size) => {
                 // Too short for its kind, but still something that the author drew.

@@ -1,22 +1,26 @@
 //! Writing OBJ files. Numbers get the fewest digits that read back exactly.
 
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use k3d_core::files::{self, Durability};
 use k3d_core::geometry::normal_matrix;
 use k3d_core::mesh::Site;
-use k3d_core::node::Placed;
+use k3d_core::node::{Export, Placed};
 use k3d_core::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::material::{self, Material};
+use crate::text::{Record, one_line, write_records};
+use crate::{images, losses};
 
 /// Starts each MTL file that k3d writes, which shows that it may be replaced.
 const SIGNATURE: &str = "# Materials written by k3d for";
 
-pub fn write(path: &Path, meshes: &[Placed], cx: &Context) -> Result<()> {
+pub fn write(path: &Path, export: &Export, cx: &Context) -> Result<()> {
+    let with_files =
+        |placed: Placed| Ok(Placed { mesh: images::with_files(&placed.mesh, path, cx)?, ..placed });
+    let meshes = &losses::tessellated(export)?.into_iter().map(with_files).collect::<Result<Vec<_>>>()?;
     let mut materials = Materials::default();
     let used = Vec::from_iter(meshes.iter().map(|placed| Kind::ALL.map(|kind| materials.of(placed, kind))));
     let signature =
@@ -59,31 +63,22 @@ fn library_path(obj: &Path, signature: &str) -> PathBuf {
         .expect("the numbers do not run out")
 }
 
-/// A name that cannot end its line, join the next or start a comment.
-pub fn one_line(name: &str) -> String {
-    let name = name.replace(|letter: char| letter.is_control(), "_").replace(" # ", " _ ");
-    name.trim().strip_suffix('\\').map_or_else(|| name.trim().into(), |rest| format!("{rest}_"))
-}
-
 fn warn_of_losses(meshes: &[Placed], cx: &Context) {
-    let is_kept = |domain, name, values| match (name, values, domain) {
-        _ if names::is_internal(name) => true,
-        (names::UV, "vec2", _) | (names::NORMAL, "vec3", _) => {
-            !matches!(domain, Domain::Corner(Kind::Particle))
+    losses::warn(cx, "OBJ", meshes.iter().map(|placed| &placed.mesh), |domain, name, values| {
+        match (name, values.type_name(), domain) {
+            (names::IMAGE, "texture", Domain::FACE | Domain::Detail) => true,
+            (names::UV, "vec2", _) | (names::NORMAL, "vec3", _) => {
+                !matches!(domain, Domain::Corner(Kind::Particle))
+            }
+            (names::COLOR, "color", _) => !matches!(domain, Domain::Corner(_)),
+            (
+                names::MATERIAL | names::TEXTURE | names::OBJECT | names::GROUP,
+                "text",
+                Domain::Primitive(_) | Domain::Detail,
+            ) => true,
+            _ => false,
         }
-        (names::COLOR, "color", _) => !matches!(domain, Domain::Corner(_)),
-        (
-            names::MATERIAL | names::TEXTURE | names::OBJECT | names::GROUP,
-            "text",
-            Domain::Primitive(_) | Domain::Detail,
-        ) => true,
-        _ => false,
-    };
-    let attributes = meshes.iter().flat_map(|placed| placed.mesh.attributes());
-    let lost = attributes.filter(|&(domain, name, data)| !is_kept(domain, name, data.values().type_name()));
-    for (domain, name) in BTreeSet::from_iter(lost.map(|(domain, name, _)| (domain, name))) {
-        cx.warn(format!("OBJ cannot hold the {domain} attribute `{name}`, so it was left out"));
-    }
+    });
 }
 
 /// Every different look in the file, under a name of its own.
@@ -149,14 +144,14 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn mesh(&mut self, placed: &'a Placed, materials: &[Changes; 3], is_one_of_many: bool) -> Result<()> {
+    fn mesh(&mut self, placed: &'a Placed, materials: &[Changes; 4], is_one_of_many: bool) -> Result<()> {
         let (mesh, colors) = (&placed.mesh, placed.mesh.attribute(Domain::Point, names::COLOR));
         self.lines(mesh.points().len(), |line, point| {
-            line.keyword("v").reals(placed.matrix.transform_point3(mesh.points()[point]).to_array());
+            line.text("v").reals(placed.matrix.transform_point3(mesh.points()[point]).to_array());
             if let Some(color) = colors.and_then(|colors| colors.get::<Color>(point)) {
                 color.to_array()[..if color.a == 1.0 { 3 } else { 4 }]
                     .iter()
-                    .for_each(|&part| line.real(part));
+                    .for_each(|&part| _ = line.text(" ").real(part));
             }
         })?;
         for (kind, materials) in
@@ -183,7 +178,7 @@ impl<'a> Writer<'a> {
 
         let values = Vec::from_iter(uvs.iter().flat_map(|uvs| uvs.values()));
         self.written[1] +=
-            self.lines(values.len(), |line, uv| line.keyword("vt").reals(values[uv].to_array()))?;
+            self.lines(values.len(), |line, uv| _ = line.text("vt").reals(values[uv].to_array()))?;
         let values = Vec::from_iter(normals.iter().flat_map(|normals| normals.values()));
         let turned = |normal: DVec3| {
             if linear == DAffine3::IDENTITY.matrix3 {
@@ -193,7 +188,7 @@ impl<'a> Writer<'a> {
             }
         };
         self.written[2] += self.lines(values.len(), |line, normal| {
-            line.keyword("vn").reals(turned(*values[normal]).to_array())
+            line.text("vn").reals(turned(*values[normal]).to_array());
         })?;
 
         // A mirrored copy must still face outwards.
@@ -215,9 +210,9 @@ impl<'a> Writer<'a> {
         self.labels = labels(block.len() - 1);
         self.lines(block.len(), |line, primitive| {
             if primitive == 0 || varies {
-                line.labels(primitive.checked_sub(1).map_or(before, labels), labels(primitive));
+                put_labels(line, primitive.checked_sub(1).map_or(before, labels), labels(primitive));
             }
-            line.keyword(["f", "l", "p"][kind as usize]);
+            line.text(["f", "l", "p"][kind as usize]);
             let corners = block.offsets().range(primitive);
             let sites = corners.clone().map(|corner| {
                 let corner = if is_reversed { corners.start + corners.end - 1 - corner } else { corner };
@@ -236,76 +231,38 @@ impl<'a> Writer<'a> {
                     uvs.and_then(|uvs| uvs.row(site)),
                     normals.and_then(|normals| normals.row(site)),
                 ];
-                line.corner(std::array::from_fn(|list| Some(first[list] + rows[list]?)));
+                put_corner(line, std::array::from_fn(|list| Some(first[list] + rows[list]?)));
             }
         })?;
         Ok(())
     }
 
-    /// Formats `count` lines on all cores, a batch at a time, while the batch before is written.
-    fn lines(&mut self, count: usize, format: impl Fn(&mut Line, usize) + Sync) -> Result<usize> {
-        const BATCH: usize = 1 << 16;
-        let format_batch = |start: usize| {
-            parallel::stretches(count.saturating_sub(start).min(BATCH), |range| {
-                let mut line = Line(Vec::with_capacity(64 * range.len()));
-                for number in range {
-                    format(&mut line, start + number);
-                    line.0.push(b'\n');
-                }
-                line.0
-            })
+    /// Gives `count`.
+    fn lines(&mut self, count: usize, format: impl Fn(&mut Record, usize) + Sync) -> Result<usize> {
+        let line = |record: &mut Record, number| {
+            format(record, number);
+            record.0.push(b'\n');
         };
-        let (mut ready, mut next) = (format_batch(0), Vec::new());
-        for start in (BATCH..).step_by(BATCH).take(count.div_ceil(BATCH)) {
-            rayon::in_place_scope(|scope| {
-                if start < count {
-                    scope.spawn(|_| next = format_batch(start));
-                }
-                ready.iter().try_for_each(|text| self.file.write_all(text))
-            })?;
-            ready = std::mem::take(&mut next);
-        }
-        Ok(count)
+        write_records(self.file, count, line).map(|()| count)
     }
 }
 
-struct Line(Vec<u8>);
-
-impl Line {
-    fn keyword(&mut self, keyword: &str) -> &mut Self {
-        self.0.extend_from_slice(keyword.as_bytes());
-        self
-    }
-
-    fn real(&mut self, number: impl zmij::Float) {
-        let mut buffer = zmij::Buffer::new();
-        let digits = buffer.format(number);
-        self.keyword(" ").keyword(digits.strip_suffix(".0").unwrap_or(digits));
-    }
-
-    fn reals<const N: usize>(&mut self, numbers: [f64; N]) {
-        // Adding zero turns -0 into 0.
-        numbers.into_iter().for_each(|number| self.real(number + 0.0));
-    }
-
-    #[inline]
-    fn corner(&mut self, [point, uv, normal]: [Option<usize>; 3]) {
-        let mut index = |before: &str, index: Option<usize>| {
-            if let Some(index) = index {
-                self.keyword(before).keyword(itoa::Buffer::new().format(index));
-            }
-        };
-        index(" ", point);
-        index("/", uv);
-        index(if uv.is_some() { "/" } else { "//" }, normal);
-    }
-
-    fn labels(&mut self, before: [Option<&str>; 3], now: [Option<&str>; 3]) {
-        for ((keyword, _), (_, name)) in
-            super::LABELS.iter().zip(before.into_iter().zip(now)).filter(|(_, (before, now))| before != now)
-        {
-            self.keyword(format!("{keyword} {}", one_line(name.unwrap_or_default())).trim_end())
-                .keyword("\n");
+#[inline]
+fn put_corner(line: &mut Record, [point, uv, normal]: [Option<usize>; 3]) {
+    let mut index = |before: &str, index: Option<usize>| {
+        if let Some(index) = index {
+            line.text(before).integer(index);
         }
+    };
+    index(" ", point);
+    index("/", uv);
+    index(if uv.is_some() { "/" } else { "//" }, normal);
+}
+
+fn put_labels(line: &mut Record, before: [Option<&str>; 3], now: [Option<&str>; 3]) {
+    for ((keyword, _), (_, name)) in
+        super::LABELS.iter().zip(before.into_iter().zip(now)).filter(|(_, (before, now))| before != now)
+    {
+        line.text(format!("{keyword} {}", one_line(name.unwrap_or_default())).trim_end()).text("\n");
     }
 }

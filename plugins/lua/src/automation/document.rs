@@ -9,7 +9,7 @@ use k3d_core::{Document, Result, Value, ensure};
 use mlua::{Lua, Table, UserData, UserDataFields, UserDataMethods, UserDataRef};
 
 use super::{LARGE, LuaNode, LuaView, host};
-use crate::convert::named;
+use crate::convert::{Options, named};
 use crate::error::OrRaise;
 use crate::ledger::{Charge, Ledger};
 
@@ -87,8 +87,11 @@ impl UserData for LuaDocument {
                 doc.save(&path)
             })
         });
-        methods.add_method("export", |lua, doc, path: PathBuf| {
-            doc.evaluating(lua, |doc| doc.export(&path))?.iter().for_each(|warning| host(lua).warn(warning));
+        methods.add_method("export", |lua, doc, (path, options): (PathBuf, Option<Table>)| {
+            let encoding = Options::new(options, &["encoding"], None)?.get("encoding")?.unwrap_or_default();
+            doc.evaluating(lua, |doc| doc.export_as(&path, encoding))?
+                .iter()
+                .for_each(|warning| host(lua).warn(warning));
             Ok(())
         });
         methods.add_method("view", LuaView::new);

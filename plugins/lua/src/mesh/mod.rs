@@ -73,7 +73,10 @@ impl LuaMesh {
             Values::Color(_) => items(lua, attribute, |color: &Color| color.to_array()),
             Values::Text(_) => items(lua, attribute, String::clone),
             Values::Indices(_) => items(lua, attribute, Vec::<i64>::clone),
-            Values::Image(_) => items(lua, attribute, |image: &k3d_core::paint::Image| image.size.to_array()),
+            // A script can only tell where these are.
+            _ => {
+                lua.create_sequence_from((0..attribute.len()).map(|element| attribute.row(element).is_some()))
+            }
         };
         self.mesh.attribute(domain, name).map(items).transpose()
     }

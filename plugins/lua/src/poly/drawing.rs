@@ -320,6 +320,7 @@ impl Drawing {
         let is_single = self.object_count == 1;
         let (layers, place): (&[Layer], _) = match domain {
             Domain::Point => (&[Layer::Point], 0),
+            Domain::PatchParameter => (&[], 0),
             Domain::Detail => (if is_single { &[Layer::Detail] } else { &[] }, 0),
             Domain::Corner(kind) => (&[Layer::Vertex], place_of(kind)),
             Domain::Primitive(kind) if is_single => (&[Layer::Prim, Layer::Type, Layer::Pen], place_of(kind)),

@@ -3,10 +3,12 @@
 use std::fs;
 
 use fastrand::Rng;
-use k3d_core::mesh::{Element, Site};
+use k3d_core::geometry::Tolerance;
 use k3d_core::node::{MeshFormat, Placed};
 use k3d_core::prelude::*;
 use k3d_formats::Obj;
+
+use crate::{assert_fails, at_corners, placed};
 
 /// The mesh of `m.obj` among `files`, and the warnings.
 fn read_among(files: &[(&str, &[u8])]) -> Result<(Mesh, Vec<String>)> {
@@ -21,19 +23,10 @@ fn read(text: impl AsRef<[u8]>) -> Result<Mesh> {
     Ok(read_among(&[("m.obj", text.as_ref())])?.0)
 }
 
-fn placed(mesh: &Mesh) -> Placed {
-    Placed { name: "Mesh".into(), mesh: mesh.clone(), matrix: DAffine3::IDENTITY, color: None }
-}
-
 fn round_trip(meshes: &[Placed]) -> Result<Mesh> {
     let (folder, cx) = (tempfile::tempdir()?, Context::default());
-    Obj.write(&folder.path().join("m.obj"), meshes, &cx)?;
+    Obj.write(&folder.path().join("m.obj"), &meshes.iter().cloned().collect(), &cx)?;
     Obj.read(&folder.path().join("m.obj"), &cx)
-}
-
-fn at_corners<T: Element>(mesh: &Mesh, kind: Kind, name: &str) -> Vec<Option<T>> {
-    let (block, resolved) = (mesh.primitives(kind), mesh.resolve::<T>(kind, name));
-    (0..block.values().len()).map(|corner| resolved.get(Site::corner(block, corner)).cloned()).collect()
 }
 
 const CLEAN: &str = "v 0 0 0\nv 2 0 0\nv 2 0.5 0\nv 0 0.5 0\ng top\nf 1 2 3 4\n";
@@ -60,7 +53,7 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() -> Result<()> {
 #[test]
 fn a_bad_file_is_refused_with_its_line_and_cause() {
     for (text, expected) in [
-        ("v 0 0 0\r\nv 1,5 0 0", "line 2: \"1,5\" is not a number; OBJ needs a decimal point"),
+        ("v 0 0 0\r\nv 1,5 0 0", "line 2: \"1,5\" is not a number; the format needs a decimal point"),
         ("v 0 0 0\rv 1 2", "line 2: expected 3 numbers, found 2"),
         ("v 0 nan 0", "line 1: \"nan\" is not a finite number"),
         ("v 0 0 1.#QNAN", "\"1.#QNAN\" is not a number"),
@@ -73,7 +66,7 @@ fn a_bad_file_is_refused_with_its_line_and_cause() {
         ("v 0 0 0\n1 2 3", "line 2: \"1\" is not an OBJ keyword"),
         ("v 0 0 0\nv1 2 3", "line 2: \"v1\" is not an OBJ keyword"),
         ("<html>", "not an OBJ keyword"),
-        ("", "it has no vertices"),
+        ("# Nothing", "it has no vertices"),
     ] {
         let error = format!("{:#}", read(text).expect_err(text));
         assert!(error.contains("m.obj: ") && error.contains(expected), "{error}");
@@ -82,7 +75,7 @@ fn a_bad_file_is_refused_with_its_line_and_cause() {
 
 #[test]
 fn materials_give_colours_and_what_is_skipped_is_named() -> Result<()> {
-    let obj = "mtllib my paints.mtl\nmtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nusemtl Material #2\nf 1 2 3\nf 1 2\ncstype bspline\n";
+    let obj = "mtllib my paints.mtl\nmtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nusemtl Material #2\nf 1 2 3\nf 1 2\nlod 3\n";
     let mtl = "newmtl Material #2\n\td 0.5\n\tKd 1 0.5 0\n\tmap_Kd -s 2 2 1 maps\\old wood.png\n";
     let (mesh, warnings) = read_among(&[("m.obj", obj.as_bytes()), ("my paints.mtl", mtl.as_bytes())])?;
 
@@ -94,10 +87,11 @@ fn materials_give_colours_and_what_is_skipped_is_named() -> Result<()> {
             .as_ref()
             .is_some_and(|path| path.ends_with("/maps/old wood.png"))
     );
-    for (warning, expected) in warnings.iter().zip(["`cstype`", "too few vertices", "gone.mtl"]) {
+    for (warning, expected) in warnings.iter().zip(["`lod`", "too few vertices", "gone.mtl", "old wood.png"])
+    {
         assert!(warning.contains(expected), "{warning}");
     }
-    assert_eq!(warnings.len(), 3);
+    assert_eq!(warnings.len(), 4);
     Ok(())
 }
 
@@ -234,13 +228,40 @@ fn writing_spares_another_program_s_materials_and_names_what_it_leaves_out() -> 
     for _ in 0..2 {
         Obj.write(
             &folder.path().join("m.obj"),
-            &[Placed { color: Some(Color::WHITE), ..placed(&mesh) }],
+            &FromIterator::from_iter([Placed { color: Some(Color::WHITE), ..placed(&mesh) }]),
             &cx,
         )?;
     }
     assert_eq!(fs::read_to_string(folder.path().join("m.mtl"))?, "newmtl precious");
     assert!(fs::read_to_string(folder.path().join("m.obj"))?.starts_with("mtllib m.2.mtl\n"));
     assert_eq!(fs::read_dir(folder.path())?.count(), 3);
-    assert_eq!(cx.warnings()[0], "OBJ cannot hold the face attribute `heat`, so it was left out");
+    assert_eq!(cx.warnings()[0], "OBJ cannot hold these attributes, so they were left out: face `heat`");
+    Ok(())
+}
+
+#[test]
+fn free_form_curves_and_trimmed_surfaces_have_the_shapes_of_their_formulas() -> Result<()> {
+    let corner = 0.5f64.sqrt();
+    let text = format!(
+        "v 1 0 0\nv 1 1 0 {corner}\nv 0 1 0\ncstype rat bspline\ndeg 2\ncurv 0 1 1 2 3\nparm u 0 0 0 1 1 1\nend
+        vp 1 1\nvp 2 1\nvp 1 3\ncstype bezier\ndeg 1\ncurv2 -3 -2 -1 -3\nparm u 0 1 2 3\nend
+        v 0 0 5\nv 4 0 5\nv 0 4 5\nv 4 4 5\ndeg 1 1\ng lid\nsurf 0 3 0 4 -4 -3 -2 -1\nparm u 0 4\nparm v 0 4\nhole 0 1 1 1 3 1\nend
+        cstype taylor\nsurf 0 1 0 1 4 5 6 7\nend"
+    );
+    let (mesh, warnings) = read_among(&[("m.obj", text.as_bytes())])?;
+    let straight = mesh.tessellated(Tolerance::EXPORT)?;
+    assert_close!(straight.info(&Cache::default()).area, 3.0 * 4.0 - 1.0);
+    assert_eq!(at_corners(&straight, Kind::Face, names::GROUP)[0], Some(String::from("lid")));
+    straight.primitives(Kind::Curve)[0]
+        .iter()
+        .for_each(|&point| assert_close!(straight.points()[point as usize].length(), 1.0));
+    assert!(mesh.points().len() == 7 && warnings[0].ends_with("`taylor`"));
+
+    assert_fails(
+        read(text.replace("0 0 0 1 1 1", "0 0 0 1 2 2 2")),
+        "line 8: it has 3 points, and its form needs 4",
+    );
+    assert_fails(read(text.replace("1 3 1\n", "1 3 2\n")), "line 26: `curv2` 2 does not exist");
+    assert_fails(read(text.trim_end_matches("end")), "line 29: it is truncated");
     Ok(())
 }

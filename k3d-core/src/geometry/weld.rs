@@ -1,0 +1,166 @@
+//! Finding points that are at the same place.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use glam::DVec3;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::data::{NONE, Offsets, Ragged, parallel};
+
+/// Items in groups, which are numbered in the order that they first appear.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Groups {
+    /// The group of each item.
+    pub groups: Vec<u32>,
+    /// The first item of each group.
+    pub firsts: Vec<u32>,
+}
+
+impl Groups {
+    /// Groups the items below `count` that have equal keys.
+    pub fn of_equal<K: Copy + Eq + Hash + Send + Sync>(
+        count: usize,
+        key: impl Fn(usize) -> K + Sync,
+    ) -> Self {
+        // Three passes, each in tables that fit the CPU's cache: most repeats within stretches, where they are
+        // cheap to find; the rest by shards of the keys; and then the numbering.
+        let (mut groups, shards) = (vec![0u32; count], (count / STRETCH).clamp(1, 256));
+        let stretches: Vec<_> = groups
+            .par_chunks_mut(STRETCH)
+            .enumerate()
+            .map(|(number, groups)| Stretch::of(number * STRETCH, groups, shards, &key))
+            .collect();
+
+        let starts = Offsets::from_sizes(stretches.iter().map(|stretch| stretch.items.len()));
+        let leaders = Vec::from_iter((0..starts.total()).map(|_| AtomicU32::new(0)));
+        (0..shards).into_par_iter().for_each_init(FxHashMap::default, |known, shard| {
+            known.clear();
+            for (stretch, range) in stretches.iter().zip(starts.ranges()) {
+                for &place in &stretch.by_shard[shard] {
+                    let own = range.start as u32 + place;
+                    leaders[own as usize]
+                        .store(*known.entry(stretch.items[place as usize].0).or_insert(own), Relaxed);
+                }
+            }
+        });
+
+        let (mut numbers, mut firsts) =
+            (Vec::from_iter(leaders.into_iter().map(AtomicU32::into_inner)), Vec::new());
+        for (own, &(_, item)) in stretches.iter().flat_map(|stretch| &stretch.items).enumerate() {
+            let leader = numbers[own] as usize;
+            numbers[own] = if leader == own { firsts.len() as u32 } else { numbers[leader] };
+            firsts.extend((leader == own).then_some(item));
+        }
+        groups.par_chunks_mut(STRETCH).enumerate().for_each(|(number, groups)| {
+            let numbers = &numbers[starts.range(number)];
+            groups.iter_mut().for_each(|group| *group = numbers[*group as usize])
+        });
+        Self { groups, firsts }
+    }
+}
+
+const STRETCH: usize = 1 << 16;
+
+/// The items of one stretch that were not found to repeat an earlier one.
+struct Stretch<K> {
+    items: Vec<(K, u32)>,
+    by_shard: Ragged<u32>,
+}
+
+impl<K: Copy + Eq + Hash> Stretch<K> {
+    /// Sets each of `places` to where its item, or an equal one, is among the items.
+    fn of(first: usize, places: &mut [u32], shards: usize, key: impl Fn(usize) -> K) -> Self {
+        // A key that is pushed out of its slot is only found again later.
+        let mut slots = vec![NONE; places.len().next_power_of_two().min(1 << 14)];
+        let (mut items, mut shard_of, mask) =
+            (Vec::<(K, u32)>::with_capacity(places.len() / 4), Vec::new(), slots.len() - 1);
+        for (item, place) in (first..).zip(places) {
+            let key = key(item);
+            let hash = FxBuildHasher.hash_one(key).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            let slot = &mut slots[(hash >> 50) as usize & mask];
+            if items.get(*slot as usize).is_none_or(|(other, _)| *other != key) {
+                *slot = items.len() as u32;
+                items.push((key, item as u32));
+                shard_of.push(((hash >> 32 & 0xffff) as u32 * shards as u32) >> 16);
+            }
+            *place = *slot;
+        }
+        Self { items, by_shard: Ragged::group(shards, shard_of.iter().copied().zip(0..)) }
+    }
+}
+
+/// Equal for equal points: adding zero turns -0 into 0.
+#[inline]
+fn bits(point: DVec3) -> (u64, u64, u64) {
+    let [x, y, z] = (point + 0.0).to_array().map(f64::to_bits);
+    // Round numbers end in zeros, which a multiplying hash would keep.
+    (x.rotate_left(29), y.rotate_left(29), z.rotate_left(29))
+}
+
+/// In order, each point that is left takes in the later ones that are less than `distance` from it on every
+/// axis. Equal points always go together.
+pub fn weld(points: &[DVec3], distance: f64) -> Groups {
+    let equal = Groups::of_equal(points.len(), |point| bits(points[point]));
+    if distance <= 0.0 {
+        return equal;
+    }
+    // In cells this large most points need to look in only one or two.
+    let per_cell = (0.125 / distance).min(1e150);
+    let cell = |point: DVec3| (point * per_cell + 0.377).floor();
+    let mut last_in = FxHashMap::with_capacity_and_hasher(equal.firsts.len(), Default::default());
+    let (mut firsts, mut earlier) = (Vec::<u32>::new(), Vec::<u32>::new());
+    let group_of = |&index: &u32| {
+        let point = points[index as usize];
+        let (low, high, mut found) = (cell(point - distance), cell(point + distance), NONE);
+        let differ = low.cmpne(high).bitmask();
+        for corner in (0..8).filter(|corner| corner & !differ == 0) {
+            let near =
+                DVec3::select(glam::BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0), high, low);
+            let mut group = *last_in.get(&bits(near)).unwrap_or(&NONE);
+            while group != NONE {
+                if (points[firsts[group as usize] as usize] - point).abs().max_element() < distance {
+                    found = found.min(group);
+                }
+                group = earlier[group as usize];
+            }
+        }
+        if found == NONE {
+            found = firsts.len() as u32;
+            firsts.push(index);
+            earlier.push(last_in.insert(bits(cell(point)), found).unwrap_or(NONE));
+        }
+        found
+    };
+    let merged = Vec::from_iter(equal.firsts.iter().map(group_of));
+    Groups { groups: parallel::gather(&merged, &equal.groups), firsts }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn welding_equals_comparing_every_pair() {
+        let mut random = fastrand::Rng::with_seed(6);
+        for count in [0, 1, 300, 140_000] {
+            let mut part = || f64::from(random.i8(-9..9)) * 0.1;
+            let points = Vec::from_iter((0..count).map(|_| DVec3::new(part(), part(), -0.0 * part())));
+            for distance in [0.0, 0.05, 0.25] {
+                let mut expected = Groups::default();
+                for (point, index) in points.iter().zip(0..) {
+                    let is_near = |&first: &u32| {
+                        points[first as usize] == *point
+                            || (points[first as usize] - point).abs().max_element() < distance
+                    };
+                    let group = expected.firsts.iter().position(is_near).unwrap_or(expected.firsts.len());
+                    expected.firsts.extend((group == expected.firsts.len()).then_some(index));
+                    expected.groups.push(group as u32);
+                }
+                assert_eq!(weld(&points, distance), expected);
+            }
+        }
+    }
+}
