@@ -2,7 +2,7 @@ HEADLESS := g++ libegl1 libegl-mesa0 libgl1-mesa-dri
 WINDOW := libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 libgl1 libglx-mesa0
 WINDOW_TESTS := xvfb xauth xdotool
 
-EXAMPLE := examples/twist.ron
+EXAMPLE := examples/gears/differential.ron
 K3D := cargo run --quiet --release --locked --bin k3d --
 DISPLAYS := $(DISPLAY)$(WAYLAND_DISPLAY)
 
@@ -44,6 +44,9 @@ fuzz:
 
 pictures:
 	@scripts/need-packages $(HEADLESS) imagemagick
-	$(K3D) render $(EXAMPLE) -o docs/images/twist.png --size 1280x640
+	$(K3D) render $(EXAMPLE) -o docs/images/gears.gif --size 480x300 --frames 0-99 --fps 16.6667
+	for file in examples/painters/*.ron; do \
+		$(K3D) render $$file -o docs/images/painters/$$(basename $$file .ron).png --size 320x240 || exit; done
+	mogrify -strip docs/images/painters/*.png
 	for name in sunflower knot ridges; do $(K3D) render examples/poly/$$name.lua -o target/$$name.png --size 400x340; done
 	convert target/sunflower.png target/knot.png target/ridges.png +append -strip docs/images/poly.png

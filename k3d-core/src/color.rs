@@ -44,8 +44,22 @@ impl Color {
 
     /// A near-black or near-white that stands out against this colour.
     pub fn contrasting(self) -> Self {
-        let luma = 0.2126 * self.r + 0.7152 * self.g + 0.0722 * self.b;
-        if luma > 0.4 { Self::rgb(0.1, 0.12, 0.16) } else { Self::rgb(0.9, 0.92, 0.95) }
+        if self.is_light() { Self::rgb(0.1, 0.12, 0.16) } else { Self::rgb(0.9, 0.92, 0.95) }
+    }
+
+    /// Whether dark things stand out against it better than light ones.
+    pub fn is_light(self) -> bool {
+        0.2126 * self.r + 0.7152 * self.g + 0.0722 * self.b > 0.4
+    }
+
+    /// The colour that is a `part` of the way to `other`.
+    pub fn towards(self, other: Self, part: f32) -> Self {
+        Vec4::from(self).lerp(other.into(), part).into()
+    }
+
+    /// Its parts from 0 to 255.
+    pub fn to_bytes(self) -> [u8; 4] {
+        self.to_array().map(|part| (255.0 * part).round() as u8)
     }
 
     /// Its parts in linear light.

@@ -21,18 +21,22 @@ const LEAST_CLUSTERED: usize = 16_384;
 /// Whether one call may draw several instances. It goes by the mesh alone, so that all draws of a mesh
 /// compute their positions alike, to the last bit.
 pub fn is_instanced(recorded: &Recorded) -> bool {
-    recorded.mesh.points().len() < LEAST_CLUSTERED / 2
+    // An overlay on its own may follow the camera, which should upload nothing.
+    let is_lone_overlay =
+        recorded.draw.phase == Phase::Overlay && matches!(&recorded.runs[..], [run] if run.range.len() == 1);
+    recorded.mesh.points().len() < LEAST_CLUSTERED / 2 && !is_lone_overlay
 }
 
 /// A draw's vertices in spatial order, which clusters are cut from and which makes fetching them local.
 ///
 /// Any order is correct, so it is filed under topology and outlasts moves of the points. All draws on a
-/// mesh's own points share one, and so share their buffers.
-fn vertex_order(recorded: &Recorded, cache: &Cache) -> Shared<MortonOrder> {
+/// mesh's own points share one, and so share their buffers. It does break ties of depth, so a film has its own.
+fn vertex_order(recorded: &Recorded, frame: &Frame, cache: &Cache) -> Shared<MortonOrder> {
     let Recorded { draw, mesh, .. } = recorded;
     let topology =
         if is_on_face_points(recorded) { Some(mesh.faces().corners()) } else { draw.indices.as_ref() };
-    let key = Key::new::<MortonOrder>().with(topology).with(topology.is_none().then_some(&draw.positions));
+    let outlasts_moves = topology.is_some() && frame.occasion.has_memory();
+    let key = Key::new::<MortonOrder>().with(topology).with((!outlasts_moves).then_some(&draw.positions));
     cache.get_or_build(&key.with(draw.positions.len()), || Shared::new(MortonOrder::of(&draw.positions)))
 }
 
@@ -69,14 +73,14 @@ pub struct Item<'a> {
 
 impl<'a> Item<'a> {
     /// Only an opaque draw is clustered, as any other must keep its order.
-    pub fn new(recorded: &'a Recorded, cache: &Cache) -> Self {
+    pub fn new(recorded: &'a Recorded, frame: &Frame, cache: &Cache) -> Self {
         let draw = &recorded.draw;
         let is_clustered = draw.phase == Phase::Opaque
             && draw.has_depth
             && draw.overhang.is_finite()
             && draw.primitive_count() >= LEAST_CLUSTERED;
         let is_sorted = is_clustered || (is_on_face_points(recorded) && !is_instanced(recorded));
-        let vertex_order = is_sorted.then(|| vertex_order(recorded, cache));
+        let vertex_order = is_sorted.then(|| vertex_order(recorded, frame, cache));
         let clusters = vertex_order.as_ref().filter(|_| is_clustered).map(|order| {
             let (indices, size) = (draw.indices.as_ref(), draw.shape as usize);
             let clusters = cache.get(geometry::clusters, (indices, size, order));
@@ -102,7 +106,7 @@ impl<'a> Item<'a> {
         let (draw, runs) = (&self.recorded.draw, self.recorded.runs.iter().enumerate());
         let Some((_, bounds)) = &self.clusters else { return (self.whole_calls(), Vec::new()) };
         let (camera, frustum) = (frame.viewpoint.camera(), frame.viewpoint.frustum(frame.region, draw.size));
-        let skips_backs = frame.culling && draw.backs == Backs::Hidden && draw.shader.displace.is_none();
+        let skips_backs = frame.culling && draw.backs == Backs::Hidden && !draw.is_displaced();
         let (mut first, mut later) = (Vec::new(), Vec::new());
         for (run, place, placement) in
             runs.flat_map(|(run, at)| at.range.clone().map(move |place| (run, place, &at.chunk[place])))
@@ -158,14 +162,30 @@ impl<'a> Item<'a> {
         self.calls(candidates.into_par_iter().with_min_len(512).filter(may_show).collect())
     }
 
+    /// What is left of a call for labels without those whose points are hidden.
+    pub fn seen_labels(&self, call: &Call, occlusion: &Occlusion) -> Vec<Call> {
+        let (draw, mut calls) = (&self.recorded.draw, Vec::new());
+        for place in call.instances.clone() {
+            let matrix = &self.recorded.runs[call.run].chunk[place].matrix;
+            let is_seen = |&label: &usize| {
+                let point =
+                    draw.vertices(self.primitive(label)).map(|vertex| draw.positions[vertex as usize]);
+                !occlusion.hides(&point.collect(), matrix, 1.0)
+            };
+            let seen = Vec::from_iter(call.primitives.clone().filter(is_seen));
+            calls.extend(seen.chunk_by(|one, next| one + 1 == *next).map(|labels| Call {
+                run: call.run,
+                instances: place..place + 1,
+                primitives: labels[0]..labels[0] + labels.len(),
+            }));
+        }
+        calls
+    }
+
     /// Clusters bound the draw's own positions, so only a shader or a thickness can take it farther.
     fn reach(&self, bounds: &Bounds) -> Bounds {
         let draw = &self.recorded.draw;
-        bounds.grown(if draw.shader.displace.is_some() || draw.thickness.is_some() {
-            draw.overhang
-        } else {
-            0.0
-        })
+        bounds.grown(if draw.is_displaced() || draw.thickness.is_some() { draw.overhang } else { 0.0 })
     }
 
     fn primitives(&self, candidate: &Candidate) -> Range<usize> {

@@ -19,6 +19,7 @@ mod pass;
 mod pick;
 mod picture;
 mod program;
+mod understudy;
 mod upload;
 mod view;
 

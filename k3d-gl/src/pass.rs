@@ -65,7 +65,7 @@ impl<'a> Pass<'a> {
             target,
             frame,
             purpose,
-            items: list.draws.iter().map(|recorded| Item::new(recorded, cache)).collect(),
+            items: list.draws.iter().map(|recorded| Item::new(recorded, frame, cache)).collect(),
             depth_range: list.depth_range(&frame.viewpoint),
             has_lines: list
                 .draws
@@ -110,19 +110,18 @@ impl<'a> Pass<'a> {
             blended.extend(others.map(|call| (index, call)));
             self.submit(index, calls);
         }
-        self.draw_blended(blended);
-        Ok(())
+        self.draw_blended(blended)
     }
 
     /// Reading depth back stalls the GPU, so it is done only where it can save more than that.
     fn occlusion(&self, at_stake: usize) -> Result<Option<Occlusion>> {
         let samples = self.target.size.element_product() as usize * self.target.samples as usize;
         let worthwhile = if self.gpu.is_software() { 5_000 + samples / 16 } else { 4_000_000 };
-        if !self.frame.culling
-            || self.calls.is_empty()
-            || at_stake < worthwhile
-            || self.purpose == Purpose::Through
-        {
+        if self.frame.culling && at_stake >= worthwhile { self.read_depth() } else { Ok(None) }
+    }
+
+    fn read_depth(&self) -> Result<Option<Occlusion>> {
+        if self.calls.is_empty() || self.purpose == Purpose::Through {
             return Ok(None);
         }
         let occlusion = Occlusion::capture(
@@ -136,7 +135,7 @@ impl<'a> Pass<'a> {
         Ok(Some(occlusion))
     }
 
-    fn draw_blended(&mut self, calls: Vec<(usize, Call)>) {
+    fn draw_blended(&mut self, calls: Vec<(usize, Call)>) -> Result<()> {
         let mut sorted = Vec::new();
         for (index, call) in calls {
             let recorded = self.items[index].recorded;
@@ -152,9 +151,20 @@ impl<'a> Pass<'a> {
             }
         }
         sorted.sort_by(|one, other| one.0.cmp(&other.0).then(one.1.total_cmp(&other.1)));
-        for group in sorted.chunk_by(|one, other| one.2 == other.2) {
-            self.submit(group[0].2, group.iter().map(|(.., call)| call.clone()).collect());
+        for groups in sorted.chunk_by(|one, other| one.0 == other.0) {
+            let labels_behind = if groups[0].0 == Phase::Labels { self.read_depth()? } else { None };
+            for group in groups.chunk_by(|one, other| one.2 == other.2) {
+                let (index, calls) = (group[0].2, group.iter().map(|(.., call)| call));
+                let calls = match &labels_behind {
+                    Some(depth) => {
+                        calls.flat_map(|call| self.items[index].seen_labels(call, depth)).collect()
+                    }
+                    None => calls.cloned().collect(),
+                };
+                self.submit(index, calls);
+            }
         }
+        Ok(())
     }
 
     fn phase(&self, recorded: &Recorded, run: &Run) -> Phase {
@@ -186,7 +196,7 @@ impl<'a> Pass<'a> {
             Purpose::Area => recorded.draw.shape == Shape::Triangles,
             Purpose::Through => false,
         };
-        if !is_needed && recorded.draw.shader.displace.is_none() {
+        if !is_needed && !recorded.draw.is_displaced() {
             return self.calls.extend(calls.into_iter().map(|call| (index, call)));
         }
         let style = |call: &Call| recorded.runs[call.run].style;
@@ -215,6 +225,8 @@ impl<'a> Pass<'a> {
             } else {
                 self.set_placement(&uniforms, &run.chunk[calls[0].instances.start], recorded.origin);
             }
+
+            gpu.bind_instance_inputs(&recorded.draw, &run.chunk, calls[0].instances.start)?;
 
             for pipeline in self.pipelines(recorded, run) {
                 device.set_pipeline(pipeline);
@@ -248,6 +260,9 @@ impl<'a> Pass<'a> {
         uniforms.floats("k3d_eye_high", eye_high.as_ref());
         uniforms.floats("k3d_eye_low", eye_low.as_ref());
         uniforms.floats("k3d_origin", origin.as_vec3().as_ref());
+        // Farther out, single floats could not hold a vertex, so a vertex shader gets it from the middle.
+        let nearby_origin = if origin.length() < 1e4 { origin.as_vec3() } else { Vec3::ZERO };
+        uniforms.floats("k3d_nearby_origin", nearby_origin.as_ref());
         uniforms.matrix("k3d_turn", DMat4::from_mat3(viewpoint.axes().transpose()).as_mat4());
         let Mat4 { x_axis, y_axis, z_axis, w_axis } = viewpoint.projection(self.depth_range).as_mat4();
         uniforms.floats("k3d_zoom_and_depth", &[x_axis.x, y_axis.y, z_axis.z, w_axis.z]);
@@ -303,7 +318,7 @@ impl<'a> Pass<'a> {
         let hides_backs = draw.backs == Backs::Hidden || (draw.backs == Backs::Enclosed && is_whole);
         let may_fade = !is_surface && draw.shader.tint.is_some();
         let pipeline = Pipeline {
-            tests_depth: phase != Phase::Overlay && draw.has_depth,
+            tests_depth: phase < Phase::Labels && draw.has_depth,
             writes_depth: (phase <= Phase::Ordered && !may_fade) || is_pick,
             blend: match phase {
                 _ if is_pick => Blend::Replace,
@@ -317,7 +332,8 @@ impl<'a> Pass<'a> {
             yield_pixels: if is_surface && self.has_lines { 0.75 } else { 0.0 },
             depth_only: false,
         };
-        let has_two = phase == Phase::Transparent && is_surface && !hides_backs && !is_pick;
+        let has_two =
+            phase == Phase::Transparent && is_surface && !hides_backs && !is_pick && !draw.is_sorted;
         let side = |side| Pipeline { culled_side: Some(side), ..pipeline };
         let (first, second) = if has_two {
             (side(true), Some(side(false)))

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use k3d_core::paint::{Body, Phase, Recorded, RunStyle, Shader, Shape};
+use k3d_core::paint::{Body, Input, Phase, Recorded, RunStyle, Shader, Shape};
 use k3d_core::{Error, Result, ensure};
 use rustc_hash::FxHashMap;
 
@@ -43,9 +43,28 @@ pub struct Features {
     wide: bool,
     body: Option<Body>,
     ordered: bool,
+    opaque: bool,
     shader: Shader,
-    /// Each input's name and type, and whether it is per vertex.
-    inputs: Vec<(Arc<str>, &'static str, bool)>,
+    /// Each input's name and type.
+    inputs: Vec<(Arc<str>, &'static str, Rate)>,
+}
+
+/// What an input has one value for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Rate {
+    Draw,
+    Instance,
+    Vertex,
+}
+
+impl Rate {
+    pub fn of(input: &Input) -> Self {
+        match input {
+            Input::PerInstance(_) => Self::Instance,
+            _ if input.vertex_count().is_some() => Self::Vertex,
+            _ => Self::Draw,
+        }
+    }
 }
 
 impl Features {
@@ -66,18 +85,17 @@ impl Features {
             wide: draw.shape == Shape::Lines && draw.size != 1.0,
             body,
             ordered: draw.phase == Phase::Ordered,
+            opaque: draw.phase == Phase::Opaque && draw.shader.fragment.is_some(),
             shader: draw.shader.clone(),
             inputs: Vec::from_iter(
-                draw.inputs
-                    .iter()
-                    .map(|(name, input)| (name.clone(), input.glsl_type(), input.vertex_count().is_some())),
+                draw.inputs.iter().map(|(name, input)| (name.clone(), input.glsl_type(), Rate::of(input))),
             ),
         }
     }
 
     fn sources(&self) -> Result<Sources> {
         let (attributes, uniforms): (Vec<_>, Vec<_>) =
-            self.inputs.iter().partition(|(_, _, per_vertex)| *per_vertex);
+            self.inputs.iter().partition(|(.., rate)| *rate != Rate::Draw);
         let room = 8 - usize::from(self.body.is_some());
         ensure!(
             attributes.len() <= room && uniforms.len() <= 64,
@@ -85,7 +103,10 @@ impl Features {
         );
         let images = uniforms.iter().filter(|(_, glsl, _)| *glsl == "sampler2D").count();
         ensure!(images <= IMAGE_UNITS, "a draw may have {IMAGE_UNITS} images");
-        let varying_color = self.vertex_color || self.instance_color || self.shader.tint.is_some();
+        let varying_color = self.vertex_color
+            || self.instance_color
+            || self.shader.tint.is_some()
+            || self.shader.vertex.is_some();
         let switches = [
             ("POINTS", self.shape == Shape::Points),
             ("TRIANGLES", self.shape == Shape::Triangles),
@@ -99,13 +120,19 @@ impl Features {
             ("ROUND", self.round),
             ("DISPLACED", self.shader.displace.is_some()),
             ("FRAGMENT", self.shader.fragment.is_some()),
+            ("VERTEX", self.shader.vertex.is_some()),
             ("ORDERED", self.ordered),
+            ("OPAQUE", self.opaque),
+            ("SPRITE", self.body == Some(Body::Sprite)),
             ("THICK", self.body.is_some()),
             ("FLAT", self.body == Some(Body::Flat)),
             ("SOLID", self.body == Some(Body::Solid)),
         ];
         // Each varying costs per triangle, so there are only those that are read.
-        let passed = if self.shader.runs_per_pixel() { &attributes[..] } else { &[] };
+        let is_passed = |rate: Rate| {
+            self.shader.runs_per_pixel() && (rate == Rate::Instance || self.shader.vertex.is_none())
+        };
+        let passed = Vec::from_iter(attributes.iter().filter(|(.., rate)| is_passed(*rate)));
         let built_in = [
             ("k3d_shade", "vec4", varying_color),
             ("k3d_facing", "vec3", self.lit),
@@ -142,15 +169,27 @@ impl Features {
             "READ_ATTRIBUTES",
             passed.iter().map(|(name, ..)| format!("{name} = k3d_in.{name}; ")).collect(),
         );
-        header.extend(uniforms.iter().map(|(name, glsl, _)| format!("uniform {glsl} {name};\n")));
         let located = attributes.iter().zip(FIRST_INPUT_LOCATION..);
-        let declarations: String = located
-            .map(|((name, glsl, _), at)| format!("layout(location = {at}) in {glsl} {name};\n"))
-            .collect();
+        let own = located.clone().filter(|((.., rate), _)| *rate == Rate::Instance);
+        define(
+            "CHOOSE_INSTANCE_VALUES",
+            own.map(|((name, ..), at)| {
+                format!("{name} = k3d_own{at}.x > 3e38 ? k3d_default{at} : k3d_own{at}; ")
+            })
+            .collect(),
+        );
+        header.extend(uniforms.iter().map(|(name, glsl, _)| format!("uniform {glsl} {name};\n")));
+        let declare = |((name, glsl, rate), at): (&&(Arc<str>, &str, Rate), u32)| match rate {
+            Rate::Instance => format!(
+                "layout(location = {at}) in vec4 k3d_own{at}; uniform vec4 k3d_default{at}; vec4 {name};\n"
+            ),
+            _ => format!("layout(location = {at}) in {glsl} {name};\n"),
+        };
+        let declarations: String = located.map(declare).collect();
 
         header += include_str!("shaders/camera.glsl");
 
-        let Shader { displace, tint, shade, fragment } = &self.shader;
+        let Shader { displace, tint, vertex, shade, fragment } = &self.shader;
         let geometry = match self.body {
             Some(_) => Some(include_str!("shaders/thick.geom")),
             None => self.wide.then_some(include_str!("shaders/wide_line.geom")),
@@ -158,7 +197,10 @@ impl Features {
         Ok(Sources {
             vertex: header.clone()
                 + &declarations
-                + &fill(include_str!("shaders/draw.vert"), &[("DISPLACE", displace), ("TINT", tint)]),
+                + &fill(
+                    include_str!("shaders/draw.vert"),
+                    &[("DISPLACE", displace), ("TINT", tint), ("VERTEX", vertex)],
+                ),
             geometry: geometry.map(|body| header.clone() + body),
             fragment: header.clone()
                 + &fill(include_str!("shaders/draw.frag"), &[("SHADE", shade), ("FRAGMENT", fragment)]),

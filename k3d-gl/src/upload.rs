@@ -6,14 +6,15 @@ use bytemuck::{Pod, Zeroable};
 use k3d_core::cache::Key;
 use k3d_core::data::Shared;
 use k3d_core::geometry::MortonOrder;
-use k3d_core::paint::{Image, Input, Recorded};
+use k3d_core::glam::Vec4;
+use k3d_core::paint::{Image, Input, PerInstance, Recorded};
 use k3d_core::prelude::*;
 use k3d_core::scene::Placement;
 
 use crate::Gpu;
 use crate::cull::Item;
 use crate::device::{Buffer, Stream, Texture, Uniforms};
-use crate::program::{FIRST_INPUT_LOCATION, WIDTH_LOCATION};
+use crate::program::{FIRST_INPUT_LOCATION, Rate, WIDTH_LOCATION};
 
 /// `value` as two `f32` parts, whose sum keeps nearly all of its digits.
 pub fn high_and_low(value: DVec3) -> [Vec3; 2] {
@@ -70,6 +71,9 @@ impl Gpu {
                 Input::Image(image) => {
                     uniforms.texture(name, units.next().unwrap_or_default(), &self.texture(image)?)
                 }
+                Input::PerInstance(own) => {
+                    uniforms.floats(&format!("k3d_default{}", location()), own.default.as_ref())
+                }
                 Input::Floats(values) => self.attribute(location(), values, order)?,
                 Input::Vec2s(values) => self.attribute(location(), values, order)?,
                 Input::Vec3s(values) => self.attribute(location(), values, order)?,
@@ -100,6 +104,35 @@ impl Gpu {
                 location,
                 parts,
                 offset: first * stride + offset,
+                stride,
+                per_instance: true,
+            });
+        }
+        Ok(())
+    }
+
+    /// The same for the values that instances have of their own.
+    pub(crate) fn bind_instance_inputs(
+        &self,
+        draw: &Draw,
+        chunk: &Array<Placement>,
+        first: usize,
+    ) -> Result<()> {
+        let attributes =
+            draw.inputs.iter().map(|(_, input)| input).filter(|input| Rate::of(input) != Rate::Draw);
+        for (input, location) in attributes.zip(FIRST_INPUT_LOCATION..) {
+            let Input::PerInstance(PerInstance { name, default }) = input else { continue };
+            // The default is left out, so that animating it makes no new buffers.
+            let own = |placement: &Placement| placement.uniforms.get(name).unwrap_or(Vec4::splat(f32::MAX));
+            let key = Key::new::<PerInstance>().with(chunk).hashed(name);
+            let buffer =
+                &self.resident(&key, |device| device.buffer(&Vec::from_iter(chunk.iter().map(own))))?;
+            let stride = size_of_val(default);
+            self.device().set_stream(Stream {
+                buffer,
+                location,
+                parts: 4,
+                offset: first * stride,
                 stride,
                 per_instance: true,
             });

@@ -3,17 +3,20 @@
 use std::path::Path;
 use std::time::Instant;
 
+use k3d_core::data::Shared;
 use k3d_core::glam::IVec2;
-use k3d_core::paint::{DrawList, Frame, Image, LiveSelection, PaintError, Shape};
+use k3d_core::paint::{DrawList, Frame, Image, LiveSelection, Occasion, PaintError, Phase, Shape};
 use k3d_core::prelude::*;
 use k3d_core::scene::{PixelRect, Scene, Viewpoint};
 use k3d_core::view::{BoxHit, FrameStats, Hit, ViewSettings};
 
 use crate::Gpu;
 use crate::device::{Format, Target};
+use crate::occlusion::TILE;
 use crate::pass::{Pass, Purpose};
 use crate::pick::{self, IdBuffer};
 use crate::picture::save_png;
+use crate::understudy::Understudies;
 
 /// Draws and picks scenes off screen. Views of one [`Gpu`] share their meshes.
 pub struct View {
@@ -23,6 +26,14 @@ pub struct View {
     pub selection: LiveSelection,
     /// Whether what cannot show is skipped. The picture is the same either way.
     pub culling: bool,
+    /// Whether each frame is the same whatever was drawn before, as those of a film must be.
+    pub is_repeatable: bool,
+    /// Whether a painter that fails is replaced by the last one that its node gave and that worked. The
+    /// failure is still reported.
+    pub keeps_working_painters: bool,
+    understudies: Understudies,
+    identity: Shared<()>,
+    frames: u64,
     stats: FrameStats,
     errors: Vec<PaintError>,
     multisampled: Option<Target>,
@@ -38,6 +49,11 @@ impl View {
             settings,
             selection: LiveSelection::default(),
             culling: true,
+            is_repeatable: false,
+            keeps_working_painters: false,
+            understudies: Understudies::default(),
+            identity: Shared::default(),
+            frames: 0,
             stats: FrameStats::default(),
             errors: Vec::new(),
             multisampled: None,
@@ -70,42 +86,19 @@ impl View {
             culling,
             selection: self.selection.clone(),
             last_duration: self.stats.duration,
+            occasion: match (self.is_repeatable, self.settings.interactive) {
+                (true, _) => Occasion::Film,
+                (false, true) => Occasion::Moving,
+                (false, false) => Occasion::Still,
+            },
+            view: self.identity.clone(),
+            number: self.frames,
             ..frame
         })
     }
 
-    /// Draws IDs in and just around the part of `rect` that is in the picture, and lets `read` look at them.
-    fn with_ids<T: Default>(
-        &mut self,
-        scene: &Scene,
-        rect: PixelRect,
-        purpose: Purpose,
-        selection: PainterSelectionState,
-        read: impl FnOnce(&IdBuffer, PixelRect) -> T,
-    ) -> Result<T> {
-        let (whole, device) = (self.frame()?, self.gpu.device());
-        let rect = rect.intersection(whole.region);
-        if rect.size().min_element() == 0 {
-            return Ok(T::default());
-        }
-        let margin = if purpose == Purpose::Click { pick::REACH } else { 1 };
-        let frame = Frame { region: rect.grown(margin).intersection(whole.region), ..whole };
-        let target = device.target(&mut self.ids, Format::Ids, frame.region.size(), 1)?;
-        let list = DrawList::select(scene, &frame, &selection);
-        let pass = Pass::run(&self.gpu, target, &list, &frame, purpose, scene.cache())?;
-        let buffer = IdBuffer { ids: device.read(target), pass };
-        device.finish()?;
-        self.errors.clone_from(&buffer.pass.errors);
-        Ok(read(&buffer, rect))
-    }
-}
-
-impl Viewer for View {
-    fn settings_mut(&mut self) -> &mut ViewSettings {
-        &mut self.settings
-    }
-
-    fn render(&mut self, scene: &Scene) -> Result<FrameStats> {
+    fn draw(&mut self, scene: &Scene) -> Result<()> {
+        self.frames += 1;
         let (started, frame, device) = (Instant::now(), self.frame()?, self.gpu.device());
         let (uploaded, built) = (self.gpu.stats().bytes_uploaded, scene.cache().stats().builds);
         // In software, antialiasing triples the time of a frame.
@@ -135,6 +128,56 @@ impl Viewer for View {
             duration: started.elapsed(),
         };
         self.errors = pass.errors;
+        Ok(())
+    }
+
+    /// Draws IDs in and just around the part of `rect` that is in the picture, and lets `read` look at them.
+    fn with_ids<T: Default>(
+        &mut self,
+        scene: &Scene,
+        rect: PixelRect,
+        purpose: Purpose,
+        selection: PainterSelectionState,
+        read: impl FnOnce(&IdBuffer, PixelRect) -> T,
+    ) -> Result<T> {
+        let (whole, device) = (self.frame()?, self.gpu.device());
+        let rect = rect.intersection(whole.region);
+        if rect.size().min_element() == 0 {
+            return Ok(T::default());
+        }
+        let margin = if purpose == Purpose::Click { pick::REACH } else { 1 };
+        let mut frame = Frame { region: rect.grown(margin).intersection(whole.region), ..whole.clone() };
+        let scene = &self.understudies.cast(scene);
+        let mut list = DrawList::select(scene, &frame, &selection);
+        let labels = list.draws.iter().filter(|recorded| recorded.draw.phase == Phase::Labels);
+        if let Some(widest) = labels.map(|recorded| recorded.draw.size as i32).max() {
+            // Whether a label shows depends on the depth at its centre, in the same tiles as in the picture.
+            let PixelRect { min, max } = frame.region.grown(widest / 2 + 2 * TILE as i32);
+            frame.region = PixelRect { min: min & !(TILE as i32 - 1), max }.intersection(whole.region);
+            list = DrawList::select(scene, &frame, &selection);
+        }
+        let target = device.target(&mut self.ids, Format::Ids, frame.region.size(), 1)?;
+        let pass = Pass::run(&self.gpu, target, &list, &frame, purpose, scene.cache())?;
+        let buffer = IdBuffer { ids: device.read(target), pass };
+        device.finish()?;
+        self.errors.clone_from(&buffer.pass.errors);
+        Ok(read(&buffer, rect))
+    }
+}
+
+impl Viewer for View {
+    fn settings_mut(&mut self) -> &mut ViewSettings {
+        &mut self.settings
+    }
+
+    fn render(&mut self, scene: &Scene) -> Result<FrameStats> {
+        self.draw(&self.understudies.cast(scene))?;
+        if self.keeps_working_painters {
+            if self.understudies.learn(scene, &self.errors) {
+                self.draw(&self.understudies.cast(scene))?;
+            }
+            self.errors.extend(self.understudies.failures());
+        }
         Ok(self.stats)
     }
 

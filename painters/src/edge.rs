@@ -1,11 +1,12 @@
-use k3d_core::mesh::{Resolved, Site};
-use k3d_core::paint::Sources;
+use k3d_core::paint::Occasion;
 use k3d_core::prelude::*;
 
-/// Draws the edges of faces, never the diagonals of their triangles, and polylines.
+use crate::CurvePainter;
+
+/// Draws the edges of faces, never the diagonals of their triangles, and curves.
 #[derive(Painter)]
 pub struct EdgePainter {
-    /// The colour. With none it is dark or light, to stand out. A polyline's `color` attribute wins.
+    /// The colour. With none it is dark or light, to stand out. A curve's `color` attribute wins.
     pub color: Option<Color>,
     /// The width of a line.
     #[prop(default = 1.0, min = 0.1, max = 64.0, unit = Pixels)]
@@ -37,21 +38,14 @@ impl EdgePainter {
         })
     }
 
-    fn polylines(&self, mesh: &Mesh, cache: &Cache) -> Option<Draw> {
-        let curves = Some(mesh.primitives(Kind::Curve)).filter(|curves| !curves.is_empty())?;
-        let (corners, segments) = cache.get(segments, (curves,));
-        let colors = mesh
-            .resolve(Kind::Curve, names::COLOR)
-            .stored()
-            .map(|colors| cache.get(corner_colors, (colors, curves)));
-        let draw =
-            Draw::lines(cache.get(corner_positions, (mesh.points(), curves))).indexed(corners).colors(colors);
-        Some(draw.sources(Sources::Grouped(segments)).size(self.width))
-    }
-
     /// While edges are being selected, they must all be seen.
     fn fades(&self, state: &PainterRenderState) -> bool {
-        self.fade && state.mode() != Component::Edge
+        self.fade && state.mode() != Component::Edge && state.frame().occasion != Occasion::Plot
+    }
+
+    fn show_curves(&self, mesh: &Mesh, state: &mut PainterRenderState) -> Result<()> {
+        CurvePainter { color: self.color, width: self.width, ..CurvePainter::default() }
+            .paint_mesh(mesh, state)
     }
 
     fn paint_edges(&self, mesh: &Mesh, state: &mut PainterRenderState) -> Result<()> {
@@ -76,9 +70,7 @@ impl ImeshPainter for EdgePainter {
         if !mesh.faces().is_empty() {
             self.paint_edges(mesh, state)?;
         }
-        let Some(polylines) = self.polylines(mesh, state.cache()) else { return Ok(()) };
-        state.draw(polylines.clone().color(crate::ink(self.color, state)))?;
-        state.highlight(&polylines, Component::Curve)
+        self.show_curves(mesh, state)
     }
 
     fn select_mesh(
@@ -91,27 +83,8 @@ impl ImeshPainter for EdgePainter {
         if wants_edges && !self.fades(state) && !mesh.faces().is_empty() {
             state.select(self.edges(mesh, state.cache()), Component::Edge, selection)?;
         }
-        self.polylines(mesh, state.cache())
-            .map_or(Ok(()), |lines| state.select(lines, Component::Curve, selection))
+        self.show_curves(mesh, state)
     }
-}
-
-/// The two corners of each segment, and the segments of each curve.
-fn segments(curves: &Ragged<u32>) -> (Array<u32>, Offsets) {
-    let starts = curves.offsets().ranges().flat_map(|corners| corners.start as u32..corners.end as u32 - 1);
-    (
-        starts.flat_map(|start| [start, start + 1]).collect(),
-        Offsets::from_sizes(curves.rows().map(|curve| curve.len() - 1)),
-    )
-}
-
-fn corner_positions(points: &[DVec3], curves: &Ragged<u32>) -> Array<DVec3> {
-    parallel::gather(points, curves.values()).into()
-}
-
-fn corner_colors(colors: Resolved<Color>, curves: &Ragged<u32>) -> Array<Color> {
-    let color = |corner| colors.get(Site::corner(curves, corner)).copied().unwrap_or(Color::UNSET);
-    parallel::tabulate(curves.values().len(), color).into()
 }
 
 /// The side of a square of the face's area: about how far apart its edges are.

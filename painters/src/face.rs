@@ -1,8 +1,11 @@
 use std::f64::consts::PI;
 
 use k3d_core::geometry::is_solid;
-use k3d_core::paint::{Backs, Smoothing, Surface};
+use k3d_core::paint::{Backs, Smoothing};
 use k3d_core::prelude::*;
+
+use crate::layer::{Layer, Layers};
+use crate::texture;
 
 /// Draws faces as lit surfaces.
 ///
@@ -13,14 +16,17 @@ pub struct FacePainter {
     /// that bend by more than `crease_angle`, and uses the mesh's own normals where it has them.
     pub smooth: Smooth,
     /// The most that an edge may bend and still look smooth.
-    #[prop(default = 35f64.to_radians(), min = 0.0, max = PI, unit = Angle)]
+    #[prop(default = crate::CREASE, min = 0.0, max = PI, unit = Angle)]
     pub crease_angle: f64,
     /// The colour of faces that have no other.
-    #[prop(default = Color::rgb(0.62, 0.72, 0.84))]
+    #[prop(default = crate::CLAY)]
     pub color: Color,
     /// Uses the mesh's `color` attribute.
     #[prop(default = true)]
     pub mesh_colors: bool,
+    /// Uses the images that came with the mesh.
+    #[prop(default = true)]
+    pub textures: bool,
     /// Draws the backs of faces too.
     #[prop(default = true)]
     pub two_sided: bool,
@@ -43,23 +49,15 @@ pub enum Smooth {
 }
 
 impl FacePainter {
-    fn surface(&self, mesh: &Mesh, state: &PainterRenderState) -> Draw {
+    fn surface(&self, mesh: &Mesh, state: &PainterRenderState) -> Layer {
         let smoothing = match self.smooth {
             Smooth::Never => Smoothing::Flat,
             Smooth::Always => Smoothing::Smooth,
             Smooth::Angle => Smoothing::ByAngle(self.crease_angle),
         };
-        let colors = mesh.resolve::<Color>(Kind::Face, names::COLOR).stored().filter(|_| self.mesh_colors);
-        let surface = Surface::new(mesh, smoothing, state.cache()).split_by(colors);
-        let colors =
-            colors.map(|colors| surface.values(colors, |color| color.copied().unwrap_or(Color::UNSET)));
-        surface
-            .draw()
-            .lit(surface.normals())
-            .colors(colors)
-            .color(self.color)
-            .instance_color()
-            .backs(self.backs(mesh, state))
+        let seams = if self.textures { texture::seams(mesh) } else { &[] };
+        let layers = Layers { smoothing, mesh_colors: self.mesh_colors, seams, ..Layers::default() };
+        layers.faces(mesh, state.cache()).map(|draw| draw.color(self.color).backs(self.backs(mesh, state)))
     }
 
     fn backs(&self, mesh: &Mesh, state: &PainterRenderState) -> Backs {
@@ -83,22 +81,11 @@ impl ImeshPainter for FacePainter {
             return Ok(());
         }
         let surface = self.surface(mesh, state);
-        state.draw(surface.clone())?;
+        if self.textures { texture::show(&surface, state) } else { surface.show(state) }?;
         if self.show_selection {
-            state.mark(&surface, &mesh.selected_faces(state.cache()))?;
+            state.mark(&surface.draw, &mesh.selected_faces(state.cache()))
+        } else {
+            Ok(())
         }
-        state.highlight(&surface, Component::Face)
-    }
-
-    fn select_mesh(
-        &self,
-        mesh: &Mesh,
-        state: &mut PainterRenderState,
-        selection: &PainterSelectionState,
-    ) -> Result<()> {
-        if mesh.faces().is_empty() {
-            return Ok(());
-        }
-        state.select(self.surface(mesh, state), Component::Face, selection)
     }
 }

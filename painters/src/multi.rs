@@ -5,27 +5,18 @@ use k3d_core::prelude::*;
 pub struct MultiPainter {
     /// The painters.
     pub painters: Vec<Painter>,
-}
-
-impl MultiPainter {
-    /// One child's failure does not keep the others from drawing.
-    fn each(&self, mut call: impl FnMut(&Painter) -> Result<()>) -> Result<()> {
-        self.painters.iter().map(&mut call).fold(Ok(()), Result::and)
-    }
+    /// A switch for each painter, in the same order. Those past the end of the list are on.
+    pub enabled: Vec<bool>,
 }
 
 impl ImeshPainter for MultiPainter {
-    fn paint_mesh(&self, mesh: &Mesh, state: &mut PainterRenderState) -> Result<()> {
-        self.each(|painter| painter.paint_mesh(mesh, state))
-    }
-
-    fn select_mesh(
-        &self,
-        mesh: &Mesh,
-        state: &mut PainterRenderState,
-        selection: &PainterSelectionState,
-    ) -> Result<()> {
-        self.each(|painter| painter.select_mesh(mesh, state, selection))
+    fn paint_mesh(&self, _: &Mesh, state: &mut PainterRenderState) -> Result<()> {
+        let switched = self.painters.iter().zip(self.enabled.iter().chain(std::iter::repeat(&true)));
+        // One child's failure does not keep the others from drawing.
+        switched
+            .filter(|&(_, &is_on)| is_on)
+            .map(|(painter, _)| state.delegate(&**painter))
+            .fold(Ok(()), Result::and)
     }
 
     fn mesh_changed(&self, mesh: &Mesh, hint: Hint) {

@@ -1,6 +1,7 @@
-use k3d_core::mesh::{Resolved, Site};
 use k3d_core::paint::Sources;
 use k3d_core::prelude::*;
+
+use crate::layer::Layers;
 
 /// Draws points as dots.
 #[derive(Painter)]
@@ -33,69 +34,26 @@ pub enum Show {
     Auto,
 }
 
-impl PointPainter {
-    fn dots(&self, mesh: &Mesh, state: &PainterRenderState) -> Draw {
-        let dots = Draw::points(mesh.points().clone()).size(self.size).round(self.round);
-        let [faces, curves, particles, patches] = Kind::ALL.map(|kind| mesh.primitives(kind));
-        if self.show == Show::All
-            || state.mode() == Component::Point
-            || (faces.is_empty() && curves.is_empty() && patches.is_empty())
-        {
-            return dots;
-        }
-        let loose = state.cache().get(loose_points, (faces, curves, patches, particles, mesh.points().len()));
-        dots.indexed(loose.clone()).sources(Sources::Listed(loose))
-    }
-}
-
 impl ImeshPainter for PointPainter {
     fn paint_mesh(&self, mesh: &Mesh, state: &mut PainterRenderState) -> Result<()> {
-        let (dots, cache) = (self.dots(mesh, state).color(crate::ink(self.color, state)), state.cache());
+        let (cache, is_selecting) = (state.cache(), state.mode() == Component::Point);
         // Dots on a surface of their own colour would vanish.
-        let is_bare = self.show == Show::All || state.mode() != Component::Point || mesh.faces().is_empty();
-        let colors = mesh.resolve(Kind::Particle, names::COLOR).stored();
-        let colors = colors.filter(|_| self.mesh_colors && is_bare && dots.primitive_count() > 0);
-        let arguments = |colors| (colors, mesh.primitives(Kind::Particle), mesh.points().len());
-        state.draw(dots.clone().colors(colors.map(|colors| cache.get(point_colors, arguments(colors)))))?;
+        let is_bare = self.show == Show::All || !is_selecting || mesh.faces().is_empty();
+        let layers =
+            Layers { mesh_colors: self.mesh_colors && is_bare && !state.is_pick(), ..Layers::default() };
+        let dots = if self.show == Show::All || is_selecting {
+            layers.points(mesh, cache)
+        } else {
+            layers.loose_points(mesh, cache)
+        };
+        let dots = dots.draw.size(self.size).round(self.round).color(crate::ink(self.color, state));
+        state.show(dots.clone(), Component::Point)?;
         if self.show_selection {
             state.mark(
-                &Draw { indices: None, sources: Sources::Same, ..dots.clone() },
+                &Draw { indices: None, sources: Sources::Same, ..dots },
                 &mesh.selected_points(cache),
             )?;
         }
-        state.highlight(&dots, Component::Point)
+        Ok(())
     }
-
-    fn select_mesh(
-        &self,
-        mesh: &Mesh,
-        state: &mut PainterRenderState,
-        selection: &PainterSelectionState,
-    ) -> Result<()> {
-        state.select(self.dots(mesh, state), Component::Point, selection)
-    }
-}
-
-/// The particles' points and those of no primitive.
-fn loose_points(
-    faces: &Ragged<u32>,
-    curves: &Ragged<u32>,
-    patches: &Ragged<u32>,
-    particles: &Ragged<u32>,
-    count: usize,
-) -> Array<u32> {
-    let mut is_loose = vec![true; count];
-    for (block, loose) in [(faces, false), (curves, false), (patches, false), (particles, true)] {
-        block.values().iter().for_each(|&point| is_loose[point as usize] = loose);
-    }
-    parallel::filter(count, |point| is_loose[point]).into()
-}
-
-fn point_colors(colors: Resolved<Color>, particles: &Ragged<u32>, count: usize) -> Array<Color> {
-    let color = |site| colors.get(site).copied().unwrap_or(Color::UNSET);
-    let mut all = parallel::tabulate(count, |point| color(Site::point(point)));
-    for (corner, &point) in particles.values().iter().enumerate() {
-        all[point as usize] = color(Site::corner(particles, corner));
-    }
-    all.into()
 }

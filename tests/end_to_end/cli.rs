@@ -36,6 +36,10 @@ impl Folder {
         Ok(self)
     }
 
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
     /// The exit code, standard output and standard error.
     pub fn run_with(&self, line: &str, variables: &[(&str, &str)]) -> Result<(i32, String, String)> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_k3d"));

@@ -127,13 +127,20 @@ fn every_example_is_as_k3d_would_save_it_and_draws() -> Result<()> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples").canonicalize()?;
     let list =
         |folder: &Path| fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>();
-    let examples = [list(&folder)?, list(&folder.join("poly"))?].concat();
+    let examples = ["", "poly", "gears", "painters"]
+        .iter()
+        .map(|name| list(&folder.join(name)))
+        .collect::<Result<Vec<_>>>()?
+        .concat();
     assert!(examples.len() > 4);
-    for path in examples.into_iter().filter(|path| path.is_file()) {
+    let opens =
+        |path: &Path| path.extension() == Some("ron".as_ref()) || path.parent() == Some(&folder.join("poly"));
+    for path in examples.into_iter().filter(|path| opens(path)) {
         let mut doc = k3d_app::open(std::slice::from_ref(&path))?;
         if path.extension() == Some("ron".as_ref()) {
-            assert_eq!(doc.to_text(&folder)?, fs::read_to_string(&path)?);
+            assert_eq!(doc.to_text(&k3d_core::files::folder_of(&path)?)?, fs::read_to_string(&path)?);
         }
+        doc.set_picture_size([200, 200].into());
         let mut view = view(doc.camera_or_framing()?)?;
         assert!(covered(&picture(&mut view, &mut doc)?) > 1000, "{}", path.display());
         assert_eq!(doc.take_warnings(), [""; 0]);

@@ -11,9 +11,13 @@ fn run(script: &str) -> Result<String> {
 
 #[test]
 fn the_examples_in_the_manual_run() -> Result<()> {
-    for page in [include_str!("../../docs/lua.md"), include_str!("../../docs/animation.md")] {
+    for page in [
+        include_str!("../../docs/lua.md"),
+        include_str!("../../docs/animation.md"),
+        include_str!("../../docs/shaders.md"),
+    ] {
         let outputs = lua_blocks(page).map(run).collect::<Result<Vec<_>>>()?;
-        assert!(outputs.len() >= 2 && outputs.concat().is_empty());
+        assert!(!outputs.is_empty() && outputs.concat().is_empty());
     }
     Ok(())
 }

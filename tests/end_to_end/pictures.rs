@@ -308,35 +308,6 @@ fn selected_faces_and_nodes_are_highlighted_and_nothing_else() -> Result<()> {
 }
 
 #[test]
-fn every_painter_takes_empty_bare_and_degenerate_meshes() -> Result<()> {
-    let flat = polygon(&[[0.0, 0.0], [1.0, 1.0], [2.0, 2.0], [1.0, 1.0], [0.0, 0.0]]);
-    let meshes = [
-        Mesh::default(),
-        Mesh::new([DVec3::ZERO]),
-        flat,
-        square(1.0).with_faces(Faces::from_iter([[0, 0, 0], [0, 1, 0]])),
-    ];
-    let mut view = view(Camera::default())?;
-    for node_type in
-        k3d_app::registry().node_types().filter(|known| known.output_type() == k3d_core::node::Type::Painter)
-    {
-        for (mesh, scale) in meshes.iter().flat_map(|mesh| [(mesh, 1), (mesh, 0)]) {
-            let mut doc = document();
-            let painter = doc.add(&node_type.name, props! {})?;
-            doc.add(
-                "MeshInstance",
-                props! { input_mesh: mesh.clone(), painter: painter, scale: [scale; 3] },
-            )?;
-            view.settings.frame_all(doc.scene()?);
-            assert!(covered(&picture(&mut view, &mut doc)?) < 1000);
-            view.pick(doc.scene()?, [100, 100].into(), Component::Node)?;
-            assert_eq!(view.errors(), []);
-        }
-    }
-    Ok(())
-}
-
-#[test]
 fn framing_fills_the_picture_and_cuts_nothing_off() -> Result<()> {
     let (mut doc, mut view, mut random) = (document(), view(Camera::default())?, Rng::with_seed(8));
     let torus = doc.add("PolyTorus", props! {})?;

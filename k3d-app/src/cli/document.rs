@@ -40,7 +40,17 @@ impl DocumentOptions {
     }
 
     pub fn open(&self, files: &[PathBuf]) -> Result<Document> {
+        self.open_and(files, |_| Ok(()))
+    }
+
+    /// What `prepare` adds or sets can be changed by `--set`.
+    pub fn open_and(
+        &self,
+        files: &[PathBuf],
+        prepare: impl FnOnce(&mut Document) -> Result<()>,
+    ) -> Result<Document> {
         let mut doc = crate::open_with(self.registry(), files)?;
+        prepare(&mut doc)?;
         for id in doc.node_ids() {
             if let Err(unknown) = doc.registry().node_type(doc[id].type_name()) {
                 warn(format_args!("node `{}` does nothing: {unknown}", doc[id].name()));
@@ -129,7 +139,11 @@ impl Assignment {
 /// A value as in a document, or without the quotes and brackets that are a nuisance in a shell.
 fn read_value(text: &str, wanted: Type, doc: &Document) -> Result<Value> {
     let is_textual = matches!(wanted, Type::Text | Type::Path);
+    let item = wanted.item().or((wanted == Type::Any && text.contains(',')).then_some(Type::Real));
     match (Value::parse(text, doc), wanted) {
+        (Ok(value @ (Value::Boolean(_) | Value::Integer(_) | Value::Real(_))), Type::List(_)) => {
+            Ok(Value::list([value]))
+        }
         (Ok(Value::Text(name)), Type::Mesh | Type::Painter | Type::Instance | Type::Camera | Type::Image) => {
             Ok(doc.find(&name)?.into())
         }
@@ -138,7 +152,7 @@ fn read_value(text: &str, wanted: Type, doc: &Document) -> Result<Value> {
             Ok(doc.find(text)?.into())
         }
         (Err(error), _) if !is_textual && text.starts_with(['[', '{', '(']) => Err(error),
-        _ => match wanted.item().filter(|_| !text.starts_with('#')) {
+        _ => match item.filter(|_| !text.starts_with('#')) {
             Some(item) => Ok(Value::list(
                 text.split(',').map(|part| read_value(part.trim(), item, doc)).collect::<Result<Vec<_>>>()?,
             )),

@@ -1,11 +1,13 @@
 //! The command line.
 
 mod document;
+mod gif;
 mod info;
 mod nodes;
 mod parse;
 mod pick;
 mod progress;
+mod render;
 mod run;
 mod view;
 
@@ -15,7 +17,6 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use k3d_core::node::Encoding;
-use k3d_core::view::Viewer;
 use k3d_core::{Result, files};
 
 use document::DocumentOptions;
@@ -36,13 +37,12 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Draw a picture, with no display needed
+    /// Draw a picture, a film or a line drawing, with no display needed
     Render {
         #[command(flatten)]
         input: Input,
-        /// The picture to write (.png)
-        #[arg(short, long, value_name = "OUT")]
-        output: PathBuf,
+        #[command(flatten)]
+        render: render::RenderOptions,
         #[command(flatten)]
         view: ViewOptions,
     },
@@ -127,14 +127,7 @@ fn run(arguments: Arguments) -> Result<String> {
             .map(|()| String::new());
     };
     match command {
-        Command::Render { input, output, view } => {
-            k3d_gl::check_picture_name(&output)?;
-            let (mut doc, mut view) = view.open(&input)?;
-            view.render(doc.scene()?)?;
-            input.name_errors(view::check_painters(&doc, &view))?;
-            view.save(&output)?;
-            Ok(String::new())
-        }
+        Command::Render { input, render, view } => render.run(&input, &view),
         Command::Export { input, output, encoding } => {
             let mut doc = input.open()?;
             // A document is saved as it is, whether or not its nodes can run.
@@ -169,6 +162,11 @@ pub(crate) fn warn(message: impl std::fmt::Display) {
 }
 
 pub(crate) use document::warn_of_nodes;
+
+/// An error that ends the program as bad usage does.
+fn misuse(message: impl std::fmt::Display) -> k3d_core::Error {
+    clap::Error::raw(clap::error::ErrorKind::ValueValidation, format!("{message}\n")).into()
+}
 
 fn json_line(value: &impl serde::Serialize) -> Result<String> {
     Ok(serde_json::to_string(value)? + "\n")

@@ -1,5 +1,6 @@
 //! The small languages of option values.
 
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -27,6 +28,16 @@ pub fn finite(text: &str) -> Parsed<f64> {
 pub fn seconds(text: &str) -> Parsed<Duration> {
     let seconds = Duration::try_from_secs_f64(finite(text)?).ok();
     seconds.filter(|seconds| !seconds.is_zero()).ok_or_else(|| "expected more than 0".into())
+}
+
+pub fn positive(text: &str) -> Parsed<f64> {
+    Some(finite(text)?).filter(|&number| number > 0.0).ok_or_else(|| "expected more than 0".into())
+}
+
+pub fn frames(text: &str) -> Parsed<RangeInclusive<u32>> {
+    let [first, last] = numbers(text, &['-'], "0-119")
+        .or_else(|error| text.parse().map(|only| [only; 2]).map_err(|_| error))?;
+    (first <= last).then_some(first..=last).ok_or_else(|| "the last frame comes before the first".into())
 }
 
 pub fn vector(text: &str) -> Parsed<DVec3> {

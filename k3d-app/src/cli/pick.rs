@@ -1,13 +1,12 @@
 //! `k3d pick`.
 
-use clap::error::ErrorKind;
 use k3d_core::glam::IVec2;
 use k3d_core::scene::PixelRect;
 use k3d_core::view::{BoxHit, Hit, Viewer};
 use k3d_core::{Component, Document, PainterSelectionState, Result};
 
 use super::view::check_painters;
-use super::{Input, ViewOptions, json_line, parse};
+use super::{Input, ViewOptions, json_line, misuse, parse};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("place").required(true))]
@@ -33,11 +32,12 @@ impl PickOptions {
     pub(super) fn run(&self, input: &Input, options: &ViewOptions) -> Result<String> {
         let picture = PixelRect { min: IVec2::ZERO, max: options.size.as_ivec2() };
         if let Some(IVec2 { x, y }) = self.at.filter(|&pixel| !picture.contains(pixel)) {
-            let message =
-                format!("--at {x},{y} is outside the picture of {}x{}\n", options.size.x, options.size.y);
-            return Err(clap::Error::raw(ErrorKind::ValueValidation, message).into());
+            return Err(misuse(format_args!(
+                "--at {x},{y} is outside the picture of {}x{}",
+                options.size.x, options.size.y
+            )));
         }
-        let (mut doc, mut view) = options.open(input)?;
+        let (mut doc, mut view) = options.open(input, |_| Ok(()))?;
         let output = if let Some(pixel) = self.at {
             let hit = view.pick(doc.scene()?, pixel, self.mode)?;
             self.report_hit(&doc, hit)

@@ -46,27 +46,45 @@ pub struct ViewOptions {
 }
 
 impl ViewOptions {
-    /// The evaluated document, and a view of it.
-    pub(super) fn open(&self, input: &Input) -> Result<(Document, View)> {
-        let load = || {
-            let mut doc = input.open()?;
-            doc.set_picture_size(self.size);
-            self.replace_painters(&mut doc).context("--painter")?;
-            let camera =
-                input.name_errors(document::evaluate(&mut doc).and_then(|()| self.camera(&mut doc)))?;
-            Ok::<_, k3d_core::Error>((doc, camera))
-        };
-        // Starting the driver takes about as long as reading a large mesh, so they go side by side.
-        let (loaded, gpu) = std::thread::scope(|scope| {
-            let (loading, gpu) = (scope.spawn(load), Gpu::headless());
-            (loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
-        });
-        let (doc, camera) = loaded?;
+    /// The evaluated document, and how to look at it.
+    pub(super) fn load(
+        &self,
+        input: &Input,
+        prepare: impl FnOnce(&mut Document) -> Result<()>,
+    ) -> Result<(Document, ViewSettings)> {
+        let prepare =
+            |doc: &mut Document| self.replace_painters(doc).context("--painter").and_then(|()| prepare(doc));
+        let mut doc = input.options.open_and(std::slice::from_ref(&input.file), prepare)?;
+        doc.set_picture_size(self.size);
+        let camera = input.name_errors(document::evaluate(&mut doc).and_then(|()| self.camera(&mut doc)))?;
         let usual = ViewSettings::default();
         let mut settings =
             ViewSettings { size: self.size, samples: self.samples.unwrap_or(usual.samples), ..usual };
         settings.look_through(camera, self.background);
+        Ok((doc, settings))
+    }
+
+    /// The same with a view that draws.
+    pub(super) fn open(
+        &self,
+        input: &Input,
+        prepare: impl FnOnce(&mut Document) -> Result<()> + Send,
+    ) -> Result<(Document, View)> {
+        // Starting the driver takes about as long as reading a large mesh, so they go side by side.
+        let (loaded, gpu) = std::thread::scope(|scope| {
+            let (loading, gpu) = (scope.spawn(|| self.load(input, prepare)), Gpu::headless());
+            (loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
+        });
+        let (doc, settings) = loaded?;
         Ok((doc, View::new(&gpu?, settings)))
+    }
+
+    /// Looks through the document's camera as it is now. With none, the view stays.
+    pub(super) fn follow(&self, doc: &mut Document, settings: &mut ViewSettings) -> Result<()> {
+        if !doc.nodes_giving(Type::Camera).is_empty() {
+            settings.look_through(self.camera(doc)?, self.background);
+        }
+        Ok(())
     }
 
     fn camera(&self, doc: &mut Document) -> Result<Camera> {
@@ -96,11 +114,15 @@ impl ViewOptions {
         if self.painters.is_empty() {
             return Ok(());
         }
-        let painters = self
-            .painters
-            .iter()
-            .map(|type_name| doc.add(type_name.trim(), props! {}))
-            .collect::<Result<Vec<_>>>()?;
+        let add = |type_name: &String| {
+            // It takes the type's name, so that `--set` finds it and not the painter that it replaces.
+            if let Ok(older) = doc.find(type_name.trim()) {
+                let name = doc.unused_name(type_name.trim());
+                doc.rename(older, &name)?;
+            }
+            doc.add(type_name.trim(), props! { name: type_name.trim() })
+        };
+        let painters = self.painters.iter().map(add).collect::<Result<Vec<_>>>()?;
         let look = doc.add("MultiPainter", props! { painters: Value::list(painters) })?;
         doc.nodes_giving(Type::Instance)
             .into_iter()

@@ -45,6 +45,7 @@ impl Viewport {
             press: None,
             last_hit: None,
         };
+        viewport.view.keeps_working_painters = true;
         viewport.follow(doc)?;
         Ok(viewport)
     }
@@ -145,6 +146,8 @@ impl Viewport {
             KeyCode::Digit2 => Component::Edge,
             KeyCode::Digit3 => Component::Face,
             KeyCode::Digit4 => Component::Node,
+            KeyCode::Digit6 => Component::Curve,
+            KeyCode::Digit7 => Component::Patch,
             KeyCode::Escape => self.view.selection.mode,
             KeyCode::KeyF | KeyCode::Home => return self.view.settings.frame_all(&self.scene),
             KeyCode::Digit5 | KeyCode::Numpad5 => {

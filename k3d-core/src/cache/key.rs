@@ -7,6 +7,7 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::Cache;
+use crate::Color;
 use crate::data::{Array, Identity, Offsets, Ragged, Shared};
 
 /// A builder's type and the words that its arguments came to.
@@ -123,6 +124,7 @@ argument!(<'a> u32, |number, key| key.word(number.into()));
 argument!(<'a> usize, |number, key| key.word(number as u64));
 argument!(<'a> f64, |number, key| key.word(number.to_bits()));
 argument!(<'a> DVec3, |vector, key| vector.to_array().iter().for_each(|part| part.describe(key)));
+argument!(<'a> Color, |color, key| color.to_array().iter().for_each(|part| part.to_bits().describe(key)));
 // A builder that takes the cache can stand on other entries.
 argument!(<'a> &'a Cache, |_, _| {});
 argument!(<'a> &'a Offsets, |offsets, key| {

@@ -115,7 +115,8 @@ impl Cache {
         self.0.lock().builds_of(TypeId::of::<B>())
     }
 
-    fn find<E: Entry>(&self, key: &Key) -> Option<E> {
+    /// The entry under `key`, if there is one.
+    pub fn find<E: Entry>(&self, key: &Key) -> Option<E> {
         self.0.lock().find(&key.label)
     }
 

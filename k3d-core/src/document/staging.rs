@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Document, NodeError, NodeId};
 use crate::node::{Cancelled, Encoding, Export, ExportedNode, Placed, Property, Type, Value};
-use crate::scene::{Camera, Instance, Scene, Source};
+use crate::scene::{Camera, Instance, Scene, Source, Stage};
 
 impl Document {
     /// The visible instances, after running what they need. Only instances that changed are touched.
@@ -29,6 +29,12 @@ impl Document {
             self.unstaged.pop_first();
         }
         Ok(self.stage.finish(&self.cache, self.time))
+    }
+
+    /// Makes the next scene from nothing, so that its order does not depend on earlier edits or times.
+    pub fn restage(&mut self) {
+        self.stage = Stage::default();
+        self.unstaged.extend(self.nodes_giving(Type::Instance));
     }
 
     /// The faults that kept instances out of the last scene, each once.

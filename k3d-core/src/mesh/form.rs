@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use glam::DVec2;
 
 use super::{Domain, Kind, Mesh, Quadric, names};
-use crate::geometry::{Knots, MAX_ORDER};
+use crate::geometry::{Bounds, Knots, MAX_ORDER};
 
 /// What a curve makes of its points.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -125,6 +125,13 @@ impl PatchForm {
 }
 
 impl Mesh {
+    /// A box around one primitive.
+    pub fn primitive_bounds(&self, kind: Kind, primitive: usize) -> Bounds {
+        let quadric = (kind == Kind::Patch).then(|| self.patch_form(primitive).quadric()).flatten();
+        let points = self.primitives(kind)[primitive].iter().map(|&point| self.points()[point as usize]);
+        quadric.map_or_else(|| points.collect(), Quadric::bounds)
+    }
+
     /// The form of one curve.
     pub fn curve_form(&self, curve: usize) -> &CurveForm {
         let forms = self.attribute(Domain::Primitive(Kind::Curve), names::FORM);

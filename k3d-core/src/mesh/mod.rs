@@ -34,7 +34,7 @@ pub use selection::{Selection, Weights};
 pub use texture::Texture;
 pub use validate::{MAX_ELEMENTS, check_size};
 
-use crate::cache::Footprint;
+use crate::cache::{Footprint, argument};
 use crate::data::{Array, Identity, Ragged, Reuse, Shared};
 
 /// A kind of primitive. Each kind is one block of rows of point indices, with its own attributes.
@@ -250,6 +250,9 @@ impl Mesh {
         self
     }
 }
+
+// An entry goes with the very mesh, so it must not hold that, though it may hold its arrays.
+argument!(<'a> &'a Mesh, |mesh, key| key.identity(Some(mesh.identity())));
 
 impl Footprint for Mesh {
     fn bytes(&self) -> usize {

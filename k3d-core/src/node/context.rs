@@ -100,16 +100,35 @@ impl Context {
     pub fn parameter(&self, info: PropertyInfo) -> Result<Value> {
         let (name, declared) = (info.name.clone(), &mut self.trace.lock().parameters);
         info.check(&info.default).with_context(|| format!("the default of `{name}`"))?;
-        ensure!(declared.iter().all(|other| other.name != name), "parameter `{name}` is declared twice");
-        ensure!(declared.len() < MOST_PARAMETERS, "a node may have {MOST_PARAMETERS} parameters");
         let Some(Parameters { node_type, given, sought }) = self.parameters.as_deref() else {
             return Ok(info.default);
         };
+        ensure!(declared.iter().all(|other| other.name != name), "parameter `{name}` is declared twice");
+        ensure!(declared.len() < MOST_PARAMETERS, "a node may have {MOST_PARAMETERS} parameters");
         ensure!(!node_type.has_field(&name), "{} has a field `{name}` already", node_type.name);
         declared.push(info.clone());
         ensure!(sought.as_ref() != Some(&name), Cancelled);
         let value = given.iter().find(|(other, _)| *other == name).map_or(&info.default, |(_, value)| value);
         info.check(value).with_context(|| name.clone()).map(|()| value.clone())
+    }
+
+    /// This context with nothing recorded, for running a node's script again after the node has returned.
+    pub fn afresh(&self) -> Self {
+        Self { trace: Arc::default(), ..self.clone() }
+    }
+
+    /// Runs a node that is in no document, and gives its main output.
+    pub fn run_node(
+        &self,
+        type_name: &str,
+        properties: impl IntoIterator<Item = (String, Value)>,
+    ) -> Result<Value> {
+        let node_type = self.registry.node_type(type_name)?;
+        let mut inputs = Vec::from_iter(node_type.properties.iter().map(|property| property.default.clone()));
+        for (name, value) in properties {
+            inputs[node_type.property(&name)?.0] = value;
+        }
+        node_type.run(&inputs, &Self { parameters: None, ..self.clone() })
     }
 
     /// Passes on a line that a script printed.

@@ -214,7 +214,7 @@ impl NodeType {
     }
 
     /// Whether every node of this type answers to `name`.
-    pub(crate) fn has_field(&self, name: &str) -> bool {
+    pub fn has_field(&self, name: &str) -> bool {
         ["name", "type_name", "link"].contains(&name)
             || self.place_of(name).is_some()
             || self.outputs.iter().any(|port| port.name == name)

@@ -104,7 +104,15 @@ impl Export {
 impl FromIterator<Placed> for Export {
     fn from_iter<I: IntoIterator<Item = Placed>>(meshes: I) -> Self {
         let node = |Placed { name, mesh, matrix, color }| {
-            let instance = Instance { mesh, painter: None, matrix, matrices: None, color, visible: true };
+            let instance = Instance {
+                uniforms: Default::default(),
+                mesh,
+                painter: None,
+                matrix,
+                matrices: None,
+                color,
+                visible: true,
+            };
             ExportedNode { name, parent: None, instance: Arc::new(instance) }
         };
         Self { nodes: meshes.into_iter().map(node).collect(), ..Self::default() }

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::{Input, Shader};
 use crate::cache::{Footprint, argument};
 use crate::data::parallel;
-use crate::{Array, Cache, Color, Offsets};
+use crate::{Array, Bounds, Cache, Color, Mesh, Offsets};
 
 /// What a draw's primitives are. As a number, it is the vertices in each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,6 +31,8 @@ pub enum Phase {
     Transparent,
     /// Added to the picture, hidden by what is nearer.
     Additive,
+    /// For points: each shows whole, over everything, if its centre can be seen, and otherwise not at all.
+    Labels,
     /// Blended over everything.
     Overlay,
 }
@@ -57,6 +57,9 @@ pub enum Body {
     Flat,
     /// A ball or capsule.
     Solid,
+    /// For points: an upright square in the picture's plane. A shader finds its place in `vec2 k3d_disc`,
+    /// from -1 to 1.
+    Sprite,
 }
 
 /// The widths of points or lines that grow and shrink with the mesh. Their ends are round.
@@ -127,6 +130,8 @@ pub struct Draw {
     pub phase: Phase,
     /// Whether it hides what is farther and is hidden by what is nearer, as far as its phase has that.
     pub has_depth: bool,
+    /// Whether its primitives go from the farthest to the nearest.
+    pub is_sorted: bool,
     /// How far it can reach outside the mesh's bounds, in mesh units.
     pub overhang: f64,
     /// It shows nothing where a pixel is larger than this, in mesh units, and is culled there.
@@ -169,6 +174,7 @@ impl Draw {
             backs: Backs::Shown,
             phase: Phase::Opaque,
             has_depth: true,
+            is_sorted: false,
             overhang: 0.0,
             coarsest_pixel: f64::INFINITY,
             shader: Shader::default(),
@@ -236,6 +242,12 @@ impl Draw {
         Self { overhang, ..self }
     }
 
+    /// Declares the overhang that its positions have.
+    pub fn overhanging(self, mesh: &Mesh, cache: &Cache) -> Self {
+        let (own, inner) = (cache.get(Bounds::of, (&self.positions,)), cache.bounds(mesh));
+        self.overhang((inner.min - own.min).max(own.max - inner.max).max_element().max(0.0))
+    }
+
     /// Declares that its shader fades it to nothing where a pixel is larger than this, in mesh units.
     pub fn coarsest_pixel(self, coarsest_pixel: f64) -> Self {
         Self { coarsest_pixel, ..self }
@@ -244,6 +256,13 @@ impl Draw {
     /// Sets [`Shader::displace`]. The draw is then never culled, unless an overhang is declared afterwards.
     pub fn displace(mut self, glsl: &str) -> Self {
         self.shader.displace = Some(glsl.into());
+        self.overhang(f64::INFINITY)
+    }
+
+    /// Sets [`Shader::vertex`]. As after [`displace`](Self::displace), the draw is then never culled. An
+    /// overhang of zero, declared afterwards, promises that the shader moves nothing.
+    pub fn vertex(mut self, glsl: &str) -> Self {
+        self.shader.vertex = Some(glsl.into());
         self.overhang(f64::INFINITY)
     }
 
@@ -276,6 +295,12 @@ impl Draw {
         self.subset(&cache.get(primitives_of, (&self.sources, components, self.primitive_count())), cache)
     }
 
+    /// For a draw of derived geometry: what stood for component `i` now stands for `components[i]`.
+    pub fn standing_for(self, components: &Array<u32>, cache: &Cache) -> Self {
+        let sources = cache.get(composed, (&self.sources, components, self.primitive_count()));
+        self.sources(Sources::Listed(sources))
+    }
+
     /// The opaque primitives and the others, so that one pane of glass does not make a house transparent.
     pub(super) fn split_by_opacity(self, cache: &Cache) -> (Option<Self>, Option<Self>) {
         let split = |colors| {
@@ -294,7 +319,8 @@ impl Draw {
         }
     }
 
-    fn subset(&self, kept: &Array<u32>, cache: &Cache) -> Self {
+    /// Only the `kept` primitives, in that order.
+    pub fn subset(&self, kept: &Array<u32>, cache: &Cache) -> Self {
         let (indices, sources) =
             cache.get(subset, (kept, self.indices.as_ref(), self.shape as usize, &self.sources));
         self.clone().indexed(indices).sources(Sources::Listed(sources))
@@ -303,6 +329,11 @@ impl Draw {
     /// Whether its primitives cover an area of the mesh's space, and not only some pixels.
     pub fn has_area(&self) -> bool {
         self.shape == Shape::Triangles || self.thickness.is_some()
+    }
+
+    /// Whether only its shader knows where it is.
+    pub fn is_displaced(&self) -> bool {
+        self.shader.displace.is_some() || (self.shader.vertex.is_some() && self.overhang > 0.0)
     }
 
     /// The number of points, segments or triangles.
@@ -314,53 +345,6 @@ impl Draw {
     #[inline]
     pub fn vertices(&self, primitive: usize) -> impl Iterator<Item = u32> {
         vertices(self.indices.as_deref(), self.shape as usize, primitive)
-    }
-
-    /// A renderer trusts what passes this, and would otherwise read outside its buffers.
-    pub(super) fn validate(&self, cache: &Cache) -> Result<()> {
-        let (count, primitives) = (self.positions.len(), self.primitive_count());
-        let needed = self.indices.as_ref().map_or(0, |indices| cache.get(vertices_needed, (indices,)));
-        ensure!(needed <= count, "a draw uses vertex {}, and has only {count}", needed - 1);
-        let own = [
-            self.normals.as_ref().map(|all| all.len()),
-            self.colors.as_ref().map(|all| all.len()),
-            self.thickness.as_ref().map(|thickness| thickness.widths.len()),
-        ];
-        if let Some(Thickness { body, .. }) = self.thickness {
-            ensure!(self.shape != Shape::Triangles, "triangles cannot have a thickness");
-            ensure!(body != Body::Flat || self.normals.is_some(), "a flat body needs normals");
-        }
-        for length in
-            own.into_iter().chain(self.inputs.iter().map(|(_, input)| input.vertex_count())).flatten()
-        {
-            ensure!(length == count, "a draw has {count} vertices, and an array of {length} values for them");
-        }
-        let sourced = match &self.sources {
-            Sources::Same => primitives,
-            Sources::Listed(components) => components.len(),
-            Sources::Grouped(rows) => rows.total(),
-        };
-        ensure!(sourced == primitives, "a draw has {primitives} primitives, and sources for {sourced}");
-        ensure!(
-            self.size.is_finite() && self.size > 0.0 && self.overhang >= 0.0,
-            "a draw's size or overhang is out of range"
-        );
-        for (name, input) in &self.inputs {
-            let is_word = name.starts_with(|first: char| first.is_ascii_alphabetic())
-                && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-            ensure!(is_word, "{name:?} is not a name that GLSL allows");
-            if let Input::Image(image) = input {
-                let fits = !image.pixels.is_empty()
-                    && image.size.as_u64vec2().element_product() == image.pixels.len() as u64;
-                ensure!(
-                    fits,
-                    "image `{name}` has {} pixels for a size of {}",
-                    image.pixels.len(),
-                    image.size
-                );
-            }
-        }
-        Ok(())
     }
 }
 
@@ -381,18 +365,14 @@ fn vertices(indices: Option<&[u32]>, size: usize, primitive: usize) -> impl Iter
         .map(move |place| indices.map_or(place as u32, |all| all[place]))
 }
 
-fn vertices_needed(indices: &[u32]) -> usize {
-    indices
-        .par_chunks(1 << 16)
-        .filter_map(|chunk| chunk.iter().copied().max())
-        .max()
-        .map_or(0, |last| last as usize + 1)
-}
-
 fn primitives_of(sources: &Sources, components: &[u32], count: usize) -> Array<u32> {
     let mut components = components.to_vec();
     components.sort_unstable();
     parallel::filter(count, |primitive| components.binary_search(&sources.of(primitive)).is_ok()).into()
+}
+
+fn composed(sources: &Sources, components: &[u32], count: usize) -> Array<u32> {
+    parallel::tabulate(count, |primitive| components[sources.of(primitive) as usize]).into()
 }
 
 /// The opaque primitives and the others, or `None` if all are opaque.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use anyhow::Result;
 use glam::DVec3;
 
-use super::{Component, Draw, ImeshPainter, LiveSelection, PainterRenderState, PainterSelectionState};
+use super::{Draw, LiveSelection, PainterRenderState, PainterSelectionState};
+use crate::data::Shared;
 use crate::document::{Document, NodeId};
 use crate::scene::{PixelRect, Placement, Scene, Viewpoint};
 use crate::{Array, Color, Mesh};
@@ -26,6 +26,33 @@ pub struct Frame {
     pub last_duration: Duration,
     /// Whether what cannot show is skipped. The picture is the same either way.
     pub culling: bool,
+    /// What the picture is for.
+    pub occasion: Occasion,
+    /// All frames of one view share this, so that cache entries can last as long as the view.
+    pub view: Shared<()>,
+    /// How many pictures the view has begun. A pick has the number of the picture before it.
+    pub number: u64,
+}
+
+/// What a picture is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Occasion {
+    /// A view at rest.
+    #[default]
+    Still,
+    /// A view that moves, where speed counts for more than finish.
+    Moving,
+    /// One of a sequence, which must not depend on what was drawn before.
+    Film,
+    /// The same for a plotter, which cannot fade a line.
+    Plot,
+}
+
+impl Occasion {
+    /// Whether earlier frames may have a say in this one.
+    pub fn has_memory(self) -> bool {
+        matches!(self, Self::Still | Self::Moving)
+    }
 }
 
 impl Frame {
@@ -39,6 +66,9 @@ impl Frame {
             selection,
             last_duration: Duration::ZERO,
             culling: true,
+            occasion: Occasion::Still,
+            view: Shared::default(),
+            number: 0,
         }
     }
 }
@@ -59,7 +89,7 @@ pub struct RunStyle {
 impl RunStyle {
     /// The style of a placement that is not selected.
     pub fn of(placement: &Placement) -> Self {
-        let Placement { mirrored, color, .. } = *placement;
+        let &Placement { mirrored, color, .. } = placement;
         Self {
             mirrored,
             colored: color != Color::UNSET,
@@ -136,29 +166,20 @@ pub struct DrawList {
 impl DrawList {
     /// Calls `paint_mesh` for each batch.
     pub fn paint(scene: &Scene, frame: &Frame) -> Self {
-        Self::record(scene, frame, frame.selection.mode, |painter, mesh, state| {
-            painter.paint_mesh(mesh, state)
-        })
+        Self::record(scene, frame, None)
     }
 
     /// Calls `select_mesh` for each batch.
     pub fn select(scene: &Scene, frame: &Frame, selection: &PainterSelectionState) -> Self {
-        Self::record(scene, frame, selection.mode, |painter, mesh, state| {
-            painter.select_mesh(mesh, state, selection)
-        })
+        Self::record(scene, frame, Some(*selection))
     }
 
-    fn record(
-        scene: &Scene,
-        frame: &Frame,
-        mode: Component,
-        call: impl Fn(&dyn ImeshPainter, &Mesh, &mut PainterRenderState) -> Result<()>,
-    ) -> Self {
-        let mut list = Self::default();
+    fn record(scene: &Scene, frame: &Frame, pick: Option<PainterSelectionState>) -> Self {
+        let (mut list, recording) = (Self::default(), Shared::default());
         for batch in scene.batches() {
             let Some(painter) = batch.painter() else { continue };
-            let mut state = PainterRenderState::new(scene, batch, frame, mode, &mut list.draws);
-            if let Err(cause) = crate::guarded(|| call(&**painter, batch.mesh(), &mut state)) {
+            let mut state = PainterRenderState::new(scene, batch, frame, &recording, pick, &mut list.draws);
+            if let Err(cause) = crate::guarded(|| state.delegate(&**painter)) {
                 list.errors.push(PaintError { painter: batch.painter_node(), cause: format!("{cause:#}") });
             }
         }

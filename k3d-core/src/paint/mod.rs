@@ -14,20 +14,11 @@
 //!     length: f64,
 //! }
 //!
-//! impl NormalPainter {
-//!     fn lines(&self, mesh: &Mesh, cache: &Cache) -> Draw {
-//!         Draw::lines(cache.get(normal_lines, (mesh.points(), mesh.faces(), self.length))).overhang(self.length)
-//!     }
-//! }
-//!
 //! impl ImeshPainter for NormalPainter {
 //!     fn paint_mesh(&self, mesh: &Mesh, state: &mut PainterRenderState) -> Result<()> {
-//!         state.draw(self.lines(mesh, state.cache()).color(Color::BLACK))
-//!     }
-//!
-//!     fn select_mesh(&self, mesh: &Mesh, state: &mut PainterRenderState, selection: &PainterSelectionState) -> Result<()> {
-//!         // Line i stands for face i.
-//!         state.select(self.lines(mesh, state.cache()), Component::Face, selection)
+//!         let ends = state.cache().get(normal_lines, (mesh.points(), mesh.faces(), self.length));
+//!         // Line i stands for face i, in a picture and in a pick.
+//!         state.show(Draw::lines(ends).overhang(self.length).color(Color::BLACK), Component::Face)
 //!     }
 //! }
 //!
@@ -37,18 +28,25 @@
 //! }
 //! ```
 
+mod cull;
 mod draw;
 mod draw_list;
 mod painter;
+mod panel;
+mod part;
 mod selection;
 mod shader;
+mod sites;
 mod state;
 mod surface;
+mod validate;
 
 pub use draw::{Backs, Body, Draw, Phase, Shape, Sources, Thickness};
-pub use draw_list::{DrawList, Frame, PaintError, Recorded, Run, RunStyle};
+pub use draw_list::{DrawList, Frame, Occasion, PaintError, Recorded, Run, RunStyle};
 pub use painter::{ImeshPainter, MAX_PAINTER_FAMILY, Painter};
+pub use part::Part;
 pub use selection::{Component, LiveSelection, PainterSelectionState};
-pub use shader::{Image, Input, Shader, glsl_variables};
+pub use shader::{Image, Input, PerInstance, Shader, glsl_tokens, glsl_variables};
+pub use sites::Sites;
 pub use state::PainterRenderState;
 pub use surface::{Smoothing, Surface};

@@ -18,12 +18,16 @@ pub trait ImeshPainter: Send + Sync {
     fn paint_mesh(&self, mesh: &Mesh, state: &mut PainterRenderState) -> Result<()>;
 
     /// Records the same geometry for picking, with [`PainterRenderState::select`].
+    ///
+    /// Unless a painter can save work here, it need not be written: what `paint_mesh` shows is then picked.
     fn select_mesh(
         &self,
         mesh: &Mesh,
         state: &mut PainterRenderState,
-        selection: &PainterSelectionState,
-    ) -> Result<()>;
+        _selection: &PainterSelectionState,
+    ) -> Result<()> {
+        self.paint_mesh(mesh, state)
+    }
 
     /// Says that `mesh` is being replaced or withdrawn, so that private data about it can go.
     ///

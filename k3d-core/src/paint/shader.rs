@@ -16,6 +16,12 @@ pub struct Shader {
     pub displace: Option<Arc<str>>,
     /// Per vertex: changes `vec4 color`. `float pixel` is the size of a pixel there, in mesh units.
     pub tint: Option<Arc<str>>,
+    /// A whole vertex shader without its header, whose `main` runs last and may set `gl_Position` anew.
+    ///
+    /// It can read `k3d_Vertex`, `k3d_Color`, `k3d_ModelViewMatrix`, `k3d_ProjectionMatrix`,
+    /// `k3d_ModelViewProjectionMatrix` and `k3d_NormalMatrix`, which mean what they do in old OpenGL. It hands
+    /// on to `fragment` what that needs of the draw's arrays.
+    pub vertex: Option<Arc<str>>,
     /// Per pixel, before lighting: changes `vec4 color`, or discards.
     pub shade: Option<Arc<str>>,
     /// A whole fragment shader without its header, which runs after `shade`. Its `main` sets `vec4 outColor`,
@@ -30,26 +36,37 @@ impl Shader {
     }
 }
 
-/// The names in some GLSL that could be variables: not in a comment, after a dot or before a bracket.
-pub fn glsl_variables(glsl: &str) -> BTreeSet<&str> {
-    let is_in_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-    let (mut names, mut rest, mut follows_dot) = (BTreeSet::new(), glsl.trim_start(), false);
+fn is_in_word(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || letter == '_'
+}
+
+/// The words and signs of some GLSL, without its comments, each with the offset that it starts at.
+pub fn glsl_tokens(glsl: &str) -> Vec<(usize, &str)> {
+    let (mut tokens, mut rest) = (Vec::new(), glsl.trim_start());
     while let Some(first) = rest.chars().next() {
         let past = |end: &str| rest[2..].find(end).map(|at| 2 + at + end.len());
-        let length = match rest.as_bytes() {
-            [b'/', b'/', ..] => past("\n"),
-            [b'/', b'*', ..] => past("*/"),
-            _ if is_in_word(first) => rest.find(|letter| !is_in_word(letter)),
-            _ => Some(first.len_utf8()),
+        let (length, is_comment) = match rest.as_bytes() {
+            [b'/', b'/', ..] => (past("\n"), true),
+            [b'/', b'*', ..] => (past("*/"), true),
+            _ if is_in_word(first) => (rest.find(|letter| !is_in_word(letter)), false),
+            _ => (Some(first.len_utf8()), false),
         };
         let (token, after) = rest.split_at(length.unwrap_or(rest.len()));
+        tokens.extend((!is_comment).then_some((glsl.len() - rest.len(), token)));
         rest = after.trim_start();
-        if is_in_word(first) && !first.is_ascii_digit() && !follows_dot && !rest.starts_with('(') {
-            names.insert(token);
-        }
-        follows_dot = first == '.';
     }
-    names
+    tokens
+}
+
+/// The names in some GLSL that could be variables: not in a comment, after a dot or before a bracket.
+pub fn glsl_variables(glsl: &str) -> BTreeSet<&str> {
+    let tokens = glsl_tokens(glsl).into_iter().map(|(_, token)| token);
+    let tokens = Vec::from_iter([""].into_iter().chain(tokens).chain([""]));
+    let is_name = |token: &str| token.starts_with(|first: char| is_in_word(first) && !first.is_ascii_digit());
+    let variables = tokens
+        .array_windows()
+        .filter(|&&[before, token, after]| is_name(token) && before != "." && after != "(");
+    variables.map(|&[_, name, _]| name).collect()
 }
 
 /// Pixels as red, green, blue and alpha, row by row from the top.
@@ -66,6 +83,15 @@ impl Image {
     pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
         self.pixels[y as usize * self.size.x as usize + x as usize]
     }
+}
+
+/// A value that each instance may have its own of, among its `uniforms`, and still share a draw call.
+#[derive(Clone, Debug)]
+pub struct PerInstance {
+    /// What instances call it.
+    pub name: Arc<str>,
+    /// The value for those that have none.
+    pub default: Vec4,
 }
 
 macro_rules! inputs {
@@ -97,6 +123,7 @@ inputs! {
     Vec3(Vec3) "vec3" "uniform",
     Vec4(Vec4) "vec4" "uniform",
     Image(Image) "sampler2D" "whose (0, 0) is the top left",
+    PerInstance(PerInstance) "vec4" "for each instance",
     Floats(Array<f32>) "float" "attribute",
     Vec2s(Array<Vec2>) "vec2" "attribute",
     Vec3s(Array<Vec3>) "vec3" "attribute",

@@ -1,31 +1,48 @@
 //! What a painter records into.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use glam::DVec3;
+use rayon::prelude::*;
 
-use super::{Component, Draw, Frame, PainterSelectionState, Phase, Recorded, Run, RunStyle, Shape};
-use crate::geometry::{Bounds, Overlap};
-use crate::scene::{Batch, Placement, Scene};
-use crate::{Array, Cache, Color};
+use super::cull::{self, Reach};
+use super::{
+    Component, Draw, Frame, ImeshPainter, Occasion, PainterSelectionState, Part, Phase, Recorded, Run, Shape,
+};
+use crate::cache::{Entry, Key};
+use crate::data::{Reuse, Shared, parallel};
+use crate::scene::{Batch, Placement, Pose, Scene};
+use crate::{Array, Cache, Color, Mesh};
+
+/// How deep [`PainterRenderState::posed`] may nest, and how many placements it may make.
+const MOST_LEVELS: usize = 8;
+const MOST_POSED: usize = 1 << 22;
 
 /// Takes a painter's draws and repeats each at every instance of the batch that it could show at.
 pub struct PainterRenderState<'a> {
     scene: &'a Scene,
     batch: &'a Batch,
     frame: &'a Frame,
-    mode: Component,
-    filter: Option<&'a dyn Fn(&Placement) -> bool>,
-    draws: &'a mut Vec<Recorded>,
+    /// Lasts while one draw list is recorded.
+    recording: &'a Shared<()>,
+    pub(super) pick: Option<PainterSelectionState>,
+    part: Option<&'a Part>,
+    level: usize,
+    /// The mesh is not the instances' own, so its components mean nothing to them.
+    is_foreign: bool,
+    pub(super) draws: &'a mut Vec<Recorded>,
 }
 
+/// What is being drawn.
 impl<'a> PainterRenderState<'a> {
     pub(super) fn new(
         scene: &'a Scene,
         batch: &'a Batch,
         frame: &'a Frame,
-        mode: Component,
+        recording: &'a Shared<()>,
+        pick: Option<PainterSelectionState>,
         draws: &'a mut Vec<Recorded>,
     ) -> Self {
-        Self { scene, batch, frame, mode, filter: None, draws }
+        Self { scene, batch, frame, recording, pick, part: None, level: 0, is_foreign: false, draws }
     }
 
     /// The cache that all nodes, painters and viewports share.
@@ -38,6 +55,11 @@ impl<'a> PainterRenderState<'a> {
         self.frame
     }
 
+    /// The whole scene.
+    pub fn scene(&self) -> &'a Scene {
+        self.scene
+    }
+
     /// The document's time in seconds.
     pub fn time(&self) -> f64 {
         self.scene.time()
@@ -45,7 +67,7 @@ impl<'a> PainterRenderState<'a> {
 
     /// What the user is selecting, or what the running pick asks for.
     pub fn mode(&self) -> Component {
-        self.mode
+        self.pick.map_or(self.frame.selection.mode, |pick| pick.mode)
     }
 
     /// All instances of this mesh and painter, in view or not.
@@ -55,7 +77,12 @@ impl<'a> PainterRenderState<'a> {
 
     /// The instances whose mesh is in view.
     pub fn visible(&self) -> Vec<Run> {
-        self.cull(0.0, 0.0, f64::INFINITY)
+        cull::runs(
+            self.batch,
+            self.part,
+            self.frame,
+            Reach { overhang: 0.0, pixels: 0.0, coarsest_pixel: f64::INFINITY },
+        )
     }
 
     /// The size, in mesh units, of the smallest pixel that any instance could cover. Zero if very near.
@@ -64,16 +91,70 @@ impl<'a> PainterRenderState<'a> {
         viewpoint.pixel_size(viewpoint.depths(&self.batch.bounds())[0].max(0.0)) / self.batch.stretch()
     }
 
-    /// Records a draw.
+    /// A key for what depends on the camera. Its entry belongs to this view and goes with it.
+    pub fn view_key<Family: 'static>(&self) -> Key<'a> {
+        Key::new::<Family>().with(&self.frame.view).hashed(self.batch.painter_node())
+    }
+
+    /// What `fit` gives, under its old identity if it is as before. While the view moves, the old one will do.
+    pub fn fitted_to_view<E: Entry + PartialEq>(&self, key: &Key, fit: impl FnOnce() -> E) -> E {
+        let old = self.cache().find(key).filter(|_| self.frame.occasion == Occasion::Moving);
+        old.unwrap_or_else(|| self.cache().stable(key, fit()))
+    }
+
+    /// What `work` gives, worked out once for all batches of this picture that ask with the same `key`.
+    pub fn once_per_frame<E: Entry + PartialEq>(&self, key: Key<'a>, work: impl FnOnce() -> E) -> E {
+        let key = key.with(self.recording);
+        self.cache().find(&key).unwrap_or_else(|| self.cache().stable(&key, work()))
+    }
+
+    /// Whether this is for a pick.
+    pub fn is_pick(&self) -> bool {
+        self.pick.is_some()
+    }
+
+    /// `draw` made transparent, with its primitives from the farthest to the nearest in the first instance.
+    pub fn back_to_front(&self, draw: Draw) -> Draw {
+        let runs = self.cull(&draw);
+        let is_alone = matches!(&runs[..], [run] if run.range.len() == 1);
+        // Where one order cannot suit all instances, triangles are better off going backs first.
+        let Some(run) =
+            runs.first().filter(|_| self.pick.is_none() && (is_alone || draw.shape != Shape::Triangles))
+        else {
+            return draw.phase(Phase::Transparent);
+        };
+        let backward =
+            run.placements()[0].matrix.matrix3.transpose_mul_vec3(self.frame.viewpoint.axes().z_axis);
+        let key = self.view_key::<Phase>().with(&draw.positions).with(draw.indices.as_ref());
+        let order = self.fitted_to_view(&key, || order_along(&draw, backward));
+        Draw { is_sorted: true, ..draw.subset(&order, self.cache()).phase(Phase::Transparent) }
+    }
+}
+
+/// Recording draws.
+impl PainterRenderState<'_> {
+    /// Records a draw whose primitives stand for components of one kind: for a picture, with those
+    /// highlighted that the user has selected, or for a pick.
+    pub fn show(&mut self, draw: Draw, kind: Component) -> Result<()> {
+        match self.pick {
+            Some(pick) => self.select(draw, kind, &pick),
+            None => self.draw(draw.clone()).and_then(|()| self.highlight(&draw, kind)),
+        }
+    }
+
+    /// Records a draw that stands for the instance as a whole.
     pub fn draw(&mut self, draw: Draw) -> Result<()> {
-        self.record(draw, false)
+        match self.pick {
+            Some(pick) => self.select(draw, Component::Node, &pick),
+            None => self.record(draw, false),
+        }
     }
 
     /// Records a draw for a pick. Its primitives stand for components of one kind.
     ///
     /// If the pick asks for another kind, triangles still hide what is behind them.
     pub fn select(&mut self, draw: Draw, kind: Component, selection: &PainterSelectionState) -> Result<()> {
-        let is_target = selection.mode == kind || selection.mode == Component::Node;
+        let is_target = (selection.mode == kind && !self.is_foreign) || selection.mode == Component::Node;
         let hides = draw.shape == Shape::Triangles && !selection.through && draw.phase < Phase::Additive;
         if is_target || hides { self.record(draw, is_target) } else { Ok(()) }
     }
@@ -81,10 +162,15 @@ impl<'a> PainterRenderState<'a> {
     /// Draws, over `draw`, those of its components that the user has selected, if they are of this `kind`.
     pub fn highlight(&mut self, draw: &Draw, kind: Component) -> Result<()> {
         let selection = &self.frame.selection;
-        if selection.mode != kind || selection.picked.is_empty() {
+        if selection.mode != kind
+            || kind == Component::Node
+            || selection.picked.is_empty()
+            || self.pick.is_some()
+            || self.is_foreign
+        {
             return Ok(());
         }
-        for run in self.cull(draw.overhang, draw.size, draw.coarsest_pixel) {
+        for run in self.cull(draw) {
             for (place, placement) in run.range.clone().zip(run.placements()) {
                 if let Some(components) = selection.picked.get(&placement.node) {
                     let alone = Run { range: place..place + 1, ..run.clone() };
@@ -97,30 +183,23 @@ impl<'a> PainterRenderState<'a> {
 
     /// Draws, over `draw`, some of its components in the colour of a selection, on every instance.
     pub fn mark(&mut self, draw: &Draw, components: &Array<u32>) -> Result<()> {
-        if components.is_empty() { Ok(()) } else { self.draw(self.highlighted(draw, components)) }
-    }
-
-    /// Runs `paint` on only the instances that `keep` accepts. This is how a collection shares out a batch.
-    pub fn part<T>(
-        &mut self,
-        keep: impl Fn(&Placement) -> bool,
-        paint: impl FnOnce(&mut PainterRenderState) -> T,
-    ) -> T {
-        let filter =
-            |placement: &Placement| self.filter.is_none_or(|outer| outer(placement)) && keep(placement);
-        paint(&mut PainterRenderState { filter: Some(&filter), draws: self.draws, ..*self })
+        if components.is_empty() || self.pick.is_some() {
+            Ok(())
+        } else {
+            self.draw(self.highlighted(draw, components))
+        }
     }
 
     fn highlighted(&self, draw: &Draw, components: &Array<u32>) -> Draw {
         let mut marked = draw.only(components, self.cache()).colors(None).color(Color::HIGHLIGHT);
         (marked.takes_instance_color, marked.coarsest_pixel) = (false, f64::INFINITY);
         (marked.shader.tint, marked.shader.fragment) = (None, None);
-        let width = if draw.shape == Shape::Lines { draw.size + 1.5 } else { draw.size };
-        marked.size(width).phase(draw.phase.max(Phase::Ordered))
+        let can_widen = draw.shape == Shape::Lines && draw.shader.vertex.is_none();
+        marked.size(draw.size + if can_widen { 1.5 } else { 0.0 }).phase(draw.phase.max(Phase::Ordered))
     }
 
     fn record(&mut self, draw: Draw, is_target: bool) -> Result<()> {
-        let runs = self.cull(draw.overhang, draw.size, draw.coarsest_pixel);
+        let runs = self.cull(&draw);
         self.push(draw, runs, is_target)
     }
 
@@ -145,61 +224,86 @@ impl<'a> PainterRenderState<'a> {
         self.draws.extend(draw.map(|draw| Recorded { draw, mesh, origin, runs, is_target, painter }));
     }
 
-    /// The placements that could show if the mesh reached `overhang` units and `pixels` pixels farther.
-    fn cull(&self, overhang: f64, pixels: f64, coarsest_pixel: f64) -> Vec<Run> {
-        let Frame { viewpoint, region, selection, culling, .. } = self.frame;
-        let (frustum, margin) = (viewpoint.frustum(*region, pixels), overhang * self.batch.stretch());
-        let is_bounded = overhang.is_finite();
-        let coarsest_pixel = coarsest_pixel * self.batch.stretch();
-        let in_view =
-            |bounds: Bounds| frustum.overlap(&bounds).min(viewpoint.within_detail(&bounds, coarsest_pixel));
-        let overlap =
-            |bounds: &Bounds| if is_bounded { in_view(bounds.grown(margin)) } else { Overlap::Inside };
-        let depths = |bounds: Bounds| {
-            if is_bounded {
-                viewpoint.depths(&bounds.grown(margin))
-            } else {
-                [f64::NEG_INFINITY, viewpoint.depths(&bounds)[1]]
-            }
-        };
-        let marks_nodes = selection.mode == Component::Node && !selection.picked.is_empty();
-        let style_of = |placement: &Placement| RunStyle {
-            selected: marks_nodes && selection.picked.contains_key(&placement.node),
-            ..RunStyle::of(placement)
-        };
-
-        let mut runs = Vec::<Run>::new();
-        let tree = self.batch.tree();
-        tree.visit(
-            |bounds| if *culling { overlap(bounds) } else { Overlap::Inside },
-            |index, verdict| {
-                let (chunk, first) = (&self.batch.chunks()[index], runs.len());
-                let run = |range, style| Run {
-                    chunk: chunk.placements.clone(),
-                    range,
-                    style,
-                    depths: depths(tree.leaves()[index]),
-                };
-                if verdict == Overlap::Inside && chunk.is_uniform && self.filter.is_none() && !marks_nodes {
-                    return runs.push(run(0..chunk.placements.len(), style_of(&chunk.placements[0])));
-                }
-                for (place, placement) in chunk.placements.iter().enumerate() {
-                    let is_outside = || {
-                        overlap(&self.batch.mesh_bounds().transformed(&placement.matrix)) == Overlap::Outside
-                    };
-                    if (verdict == Overlap::Partial && is_outside())
-                        || self.filter.is_some_and(|keep| !keep(placement))
-                    {
-                        continue;
-                    }
-                    let style = style_of(placement);
-                    match runs[first..].last_mut() {
-                        Some(last) if last.range.end == place && last.style == style => last.range.end += 1,
-                        _ => runs.push(run(place..place + 1, style)),
-                    }
-                }
-            },
-        );
-        runs
+    fn cull(&self, &Draw { overhang, size, coarsest_pixel, .. }: &Draw) -> Vec<Run> {
+        cull::runs(self.batch, self.part, self.frame, Reach { overhang, pixels: size, coarsest_pixel })
     }
+}
+
+/// Handing work to other painters, or treating instances differently.
+impl<'a> PainterRenderState<'a> {
+    /// Calls the `paint_mesh` of `painter` for a picture, and its `select_mesh` for a pick.
+    pub fn delegate(&mut self, painter: &dyn ImeshPainter) -> Result<()> {
+        let mesh = self.batch.mesh();
+        match self.pick {
+            Some(pick) => painter.select_mesh(mesh, self, &pick),
+            None => painter.paint_mesh(mesh, self),
+        }
+    }
+
+    /// Sorts the instances, in view or not, into the parts that `choose` numbers, or into none.
+    pub fn partition(&self, mut choose: impl FnMut(&'a Placement) -> Option<usize>) -> Vec<Part> {
+        let (mut parts, whole) = (Vec::<Part>::new(), Part::whole(self.batch));
+        for (slot, placement) in self.part.unwrap_or(&whole).placements(self.batch) {
+            if let Some(number) = choose(placement) {
+                parts.resize_with(parts.len().max(number + 1), Part::default);
+                parts[number].push(slot);
+            }
+        }
+        parts
+    }
+
+    /// Runs `paint` on only one part of a [`partition`](Self::partition).
+    pub fn within<T>(&mut self, part: &Part, paint: impl FnOnce(&mut PainterRenderState) -> T) -> T {
+        paint(&mut PainterRenderState { part: Some(part), draws: self.draws, ..*self })
+    }
+
+    /// Runs `paint` on only the instances that `keep` accepts.
+    pub fn part<T>(
+        &mut self,
+        keep: impl Fn(&Placement) -> bool,
+        paint: impl FnOnce(&mut PainterRenderState) -> T,
+    ) -> T {
+        let kept = self.partition(|placement| keep(placement).then_some(0)).pop().unwrap_or_default();
+        self.within(&kept, paint)
+    }
+
+    /// Has `painter` draw `mesh` in each of `poses` at each instance, as one batch.
+    ///
+    /// The batch is kept for as long as `poses` is, so one array of them must serve one mesh only.
+    pub fn posed(&mut self, mesh: &Mesh, poses: &Array<Pose>, painter: &dyn ImeshPainter) -> Result<()> {
+        let (count, cache) = (self.batch.count() * poses.len(), self.cache());
+        ensure!(count <= MOST_POSED, "it would draw a mesh {count} times; the limit is {MOST_POSED}");
+        ensure!(self.level < MOST_LEVELS, "painters that pose meshes nest more than {MOST_LEVELS} deep");
+        if count == 0 || mesh.is_empty() {
+            return Ok(());
+        }
+        let key = self
+            .batch
+            .chunks()
+            .iter()
+            .fold(Key::new::<Pose>().with(poses), |key, chunk| key.with(&chunk.placements));
+        let batch =
+            cache.get_or_build(&key, || Shared::new(self.batch.nested(mesh, cache.bounds(mesh), poses)));
+        let part = self.part.map(|part| part.repeated(poses.len()));
+        let (level, is_foreign) = (self.level + 1, self.is_foreign || !mesh.is(self.batch.mesh()));
+        PainterRenderState {
+            batch: &batch,
+            part: part.as_ref(),
+            level,
+            is_foreign,
+            draws: self.draws,
+            ..*self
+        }
+        .delegate(painter)
+    }
+}
+
+fn order_along(draw: &Draw, direction: DVec3) -> Array<u32> {
+    let mut order = parallel::tabulate(draw.primitive_count(), |primitive| {
+        let sum: DVec3 =
+            draw.vertices(primitive).filter_map(|vertex| draw.positions.get(vertex as usize)).sum();
+        (sum.dot(direction), primitive as u32)
+    });
+    order.par_sort_by(|one, other| one.0.total_cmp(&other.0));
+    order.into_iter().map(|(_, primitive)| primitive).collect()
 }

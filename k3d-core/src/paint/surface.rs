@@ -2,12 +2,12 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{Draw, Sources};
+use super::{Draw, Sites, Sources};
 use crate::cache::Key;
 use crate::data::{Reuse, parallel};
 use crate::geometry::{self, Vertices};
-use crate::mesh::{Element, Resolved, Site, names};
-use crate::{Array, Cache, Faces, Kind, Mesh};
+use crate::mesh::{Element, Numbers, Resolved, Site, names};
+use crate::{Array, Cache, Faces, Kind, Mesh, Ragged};
 
 /// Where shading is continuous.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,21 +59,28 @@ impl<'a> Surface<'a> {
         self
     }
 
+    /// The same for an attribute of numbers, whatever their type.
+    pub fn split_by_numbers(mut self, attribute: Resolved<Numbers>) -> Self {
+        if attribute.has_seams() {
+            let arguments = (attribute, self.mesh.faces(), self.faces(), self.count());
+            self.vertices = Some(self.cache.get(split_at_numbers, arguments));
+        }
+        self
+    }
+
+    /// Where its vertices are on the mesh.
+    pub fn sites(&self) -> Sites {
+        let corners = self.vertices.as_ref().map(|vertices| vertices.corners.clone());
+        Sites { primitives: Ragged::clone(self.mesh.faces()), corners, count: self.count() }
+    }
+
     /// `convert(value)` at each vertex. The surface must be split by `attribute`, and `convert` captures nothing.
     pub fn values<T: Element, U, F>(&self, attribute: Resolved<T>, convert: F) -> Array<U>
     where
         U: Send + Sync + 'static,
         F: Fn(Option<&T>) -> U + Sync + 'static,
     {
-        const { assert!(size_of::<F>() == 0, "what `convert` captures is not in the cache key") };
-        let key = Key::new::<F>()
-            .with(attribute)
-            .with(self.vertices.as_ref())
-            .with(self.mesh.faces())
-            .with(self.count());
-        self.cache.get_or_build(&key, || {
-            parallel::tabulate(self.count(), |vertex| convert(attribute.get(self.site(vertex)))).into()
-        })
+        self.sites().values(attribute, move |attribute, site| convert(attribute.get(site)), self.cache)
     }
 
     /// Unlit triangles that stand for the faces.
@@ -128,12 +135,6 @@ impl<'a> Surface<'a> {
     fn count(&self) -> usize {
         self.vertices.as_ref().map_or(self.mesh.points().len(), |vertices| vertices.corners.len())
     }
-
-    fn site(&self, vertex: usize) -> Site {
-        let at_corner =
-            |vertices: &Vertices| Site::corner(self.mesh.faces(), vertices.corners[vertex] as usize);
-        self.vertices.as_ref().map_or(Site::point(vertex), at_corner)
-    }
 }
 
 fn fans_by_angle(mesh: &Mesh, angle: f64, cache: &Cache) -> Option<Vertices> {
@@ -172,6 +173,12 @@ fn split_at_seams<T: Element>(
     let values =
         parallel::tabulate(faces.corners().len(), |corner| attribute.get(Site::corner(faces, corner)));
     cache.stable(&Key::new::<(Vertices, T)>().with(coarse), Vertices::split(coarse, count, &values))
+}
+
+fn split_at_numbers(attribute: Resolved<Numbers>, faces: &Faces, coarse: &Faces, count: usize) -> Vertices {
+    let values =
+        parallel::tabulate(faces.corners().len(), |corner| attribute.numbers(Site::corner(faces, corner)));
+    Vertices::split(coarse, count, &values)
 }
 
 fn covers_all(normals: Resolved<DVec3>, faces: &Faces) -> bool {

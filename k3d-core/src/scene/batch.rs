@@ -1,6 +1,9 @@
 //! The instances that share a mesh and a painter.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
+
+use super::Uniforms;
+use crate::cache::Footprint;
 
 use crate::document::NodeId;
 use crate::geometry::{Bounds, BoundsTree, MortonOrder};
@@ -8,15 +11,17 @@ use crate::paint::RunStyle;
 use crate::{Array, Color, Kind, Mesh, Painter};
 
 /// Placements per chunk: few enough that moving one is cheap, enough that a chunk is worth a draw call.
-const CHUNK: usize = 256;
+pub(crate) const CHUNK: usize = 256;
 
 /// One copy of one instance.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Placement {
     /// From the mesh's coordinates to the world's.
     pub matrix: DAffine3,
     /// The instance's colour, or [`Color::UNSET`].
     pub color: Color,
+    /// The instance's values for shaders.
+    pub uniforms: Uniforms,
     /// The instance node.
     pub node: NodeId,
     /// Which of its copies this is.
@@ -25,7 +30,35 @@ pub struct Placement {
     pub mirrored: bool,
 }
 
+/// A mesh's place and look within an instance, for a painter that draws several meshes or one several times.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pose {
+    /// From the mesh's coordinates to the instance's.
+    pub matrix: DAffine3,
+    /// Replaces the instance's colour.
+    pub color: Option<Color>,
+    /// Values for shaders. The instance's own win.
+    pub uniforms: Uniforms,
+}
+
 impl Placement {
+    fn posed(&self, pose: &Pose) -> Self {
+        let matrix = self.matrix * pose.matrix;
+        Self {
+            matrix,
+            color: pose.color.unwrap_or(self.color),
+            uniforms: self.uniforms.over(&pose.uniforms),
+            mirrored: matrix.matrix3.determinant() < 0.0,
+            ..*self
+        }
+    }
+
+    /// The most that it lengthens any of the mesh's axes.
+    pub fn scale(&self) -> f64 {
+        let DMat3 { x_axis, y_axis, z_axis } = self.matrix.matrix3;
+        x_axis.length().max(y_axis.length()).max(z_axis.length())
+    }
+
     /// It moves no point farther than this, along an axis, per unit that the point moves in the mesh.
     pub fn stretch(&self) -> f64 {
         (self.matrix.matrix3.abs() * DVec3::ONE).max_element()
@@ -57,6 +90,16 @@ impl Batch {
     pub(super) fn new(painter_node: Option<NodeId>) -> Self {
         let (mesh, mesh_bounds, tree) = (Mesh::default(), Bounds::EMPTY, BoundsTree::new(Vec::new()));
         Self { mesh, mesh_bounds, painter: None, painter_node, chunks: Vec::new(), tree, stretch: 0.0 }
+    }
+
+    /// `mesh` in each of `poses` at each of these placements, in that order.
+    pub(crate) fn nested(&self, mesh: &Mesh, mesh_bounds: Bounds, poses: &[Pose]) -> Self {
+        let mut nested = Self { mesh: mesh.clone(), mesh_bounds, ..Self::new(self.painter_node) };
+        for placement in self.chunks.iter().flat_map(|chunk| &chunk.placements) {
+            poses.iter().for_each(|pose| nested.push(placement.posed(pose)));
+        }
+        nested.refit(0..nested.chunks.len());
+        nested
     }
 
     /// The mesh.
@@ -160,7 +203,7 @@ impl Batch {
         // Placements that need different GL state cannot share a draw call.
         order.sort_by_key(|&slot| RunStyle::of(all[slot]));
         let chunk = |slots: &[usize]| Chunk {
-            placements: slots.iter().map(|&slot| *all[slot]).collect(),
+            placements: slots.iter().map(|&slot| all[slot].clone()).collect(),
             is_uniform: false,
         };
         self.chunks = order.chunks(CHUNK).map(chunk).collect();
@@ -184,5 +227,11 @@ impl Batch {
                 placements.iter().map(|placement| self.mesh_bounds.transformed(&placement.matrix)).collect(),
             );
         }
+    }
+}
+
+impl Footprint for Batch {
+    fn bytes(&self) -> usize {
+        self.count() * size_of::<Placement>()
     }
 }

@@ -1,10 +1,12 @@
 //! Putting a mesh in the world.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::EulerRot;
 
-use crate::node::Port;
+use super::Uniforms;
+use crate::node::{Port, Value};
 use crate::prelude::*;
 
 /// Shows a mesh at a place in the world.
@@ -32,6 +34,8 @@ pub struct MeshInstance {
     pub matrices: Option<Array<DAffine3>>,
     /// Replaces the painter's colour for faces.
     pub color: Option<Color>,
+    /// Replaces a `ShaderPainter`'s uniforms, by name, with up to four numbers each.
+    pub uniforms: BTreeMap<String, Value>,
     /// Whether it is drawn, picked and exported.
     #[prop(default = true)]
     pub visible: bool,
@@ -50,6 +54,8 @@ pub struct Instance {
     pub matrices: Option<Array<DAffine3>>,
     /// Its own colour.
     pub color: Option<Color>,
+    /// Its own values for shaders.
+    pub uniforms: Uniforms,
     /// Whether it is shown.
     pub visible: bool,
 }
@@ -74,6 +80,7 @@ impl Evaluate for MeshInstance {
             matrix: self.parent.as_ref().map_or(own, |parent| parent.matrix * own),
             matrices: self.matrices.clone(),
             color: self.color,
+            uniforms: Uniforms::new(&self.uniforms).context("uniforms")?,
             visible: self.visible,
         };
         let bounds = cx.cache().bounds(&instance.mesh);

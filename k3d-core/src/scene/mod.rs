@@ -4,6 +4,7 @@ mod batch;
 mod camera;
 mod instance;
 mod stage;
+mod uniforms;
 mod viewpoint;
 
 use std::collections::BTreeMap;
@@ -11,14 +12,17 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-pub use batch::{Batch, Chunk, Placement};
+pub(crate) use batch::CHUNK;
+pub use batch::{Batch, Chunk, Placement, Pose};
 pub use camera::Camera;
 pub use instance::{Instance, MeshInstance};
 pub(crate) use stage::{Source, Stage};
+pub use uniforms::{Uniforms, numbers_in};
 pub use viewpoint::{PixelRect, Viewpoint};
 
 use crate::cache::Cache;
 use crate::geometry::Bounds;
+use crate::{NodeId, Painter};
 
 /// The visible instances of a document at one moment. A clone is a cheap snapshot that any thread can draw.
 #[derive(Clone, Default)]
@@ -32,6 +36,14 @@ impl Scene {
     /// One batch for each pair of a mesh and a painter.
     pub fn batches(&self) -> impl Iterator<Item = &Batch> {
         self.batches.values().map(|batch| &**batch)
+    }
+
+    /// This scene with another painter for the instances that take theirs from `node`.
+    pub fn with_painter(mut self, node: NodeId, painter: &Painter) -> Self {
+        for batch in self.batches.values_mut().filter(|batch| batch.painter_node == Some(node)) {
+            Arc::make_mut(batch).painter = Some(painter.clone());
+        }
+        self
     }
 
     /// A box around every instance.

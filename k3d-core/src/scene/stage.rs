@@ -74,6 +74,7 @@ impl Stage {
             let placement = Placement {
                 matrix,
                 color,
+                uniforms: instance.uniforms.clone(),
                 node,
                 copy: copy as u32,
                 mirrored: matrix.matrix3.determinant() < 0.0,
@@ -126,8 +127,8 @@ impl Stage {
         for slot in slots.into_iter().rev() {
             let last = batch.pop().expect("a slot holds a placement");
             if (slot as usize) < batch.count() {
-                batch.set(slot as usize, last);
                 *slot_of(&mut self.members, &last) = slot;
+                batch.set(slot as usize, last);
             }
             changed.extend([slot as usize, batch.count()].map(Batch::chunk_of));
         }

@@ -117,6 +117,12 @@ impl Viewpoint {
         (0.5 * self.size.as_dvec2() + dvec2(seen.x, -seen.y) / self.pixel_size(-seen.z)).extend(-seen.z)
     }
 
+    /// From a point towards the eye, at any length.
+    #[inline]
+    pub fn towards_eye(&self, point: DVec3) -> DVec3 {
+        if self.camera.orthographic { self.axes.z_axis } else { self.camera.eye - point }
+    }
+
     /// The ray through a place in the picture. A pixel's centre is at +0.5.
     pub fn ray(&self, place: DVec2) -> Ray {
         let offset = place - 0.5 * self.size.as_dvec2();

@@ -32,15 +32,16 @@ impl Device {
     /// Fails with the driver's log.
     pub fn program(&self, sources: &Sources) -> Result<Program> {
         let stages = [
-            (glow::VERTEX_SHADER, Some(&sources.vertex)),
-            (glow::GEOMETRY_SHADER, sources.geometry.as_ref()),
-            (glow::FRAGMENT_SHADER, Some(&sources.fragment)),
+            (glow::VERTEX_SHADER, "vertex", Some(&sources.vertex)),
+            (glow::GEOMETRY_SHADER, "geometry", sources.geometry.as_ref()),
+            (glow::FRAGMENT_SHADER, "fragment", Some(&sources.fragment)),
         ];
         let gl = &self.gl;
         // SAFETY: glow passes each source with its length. A deleted shader lives while it is attached.
         unsafe {
             let object = self.own(gl.create_program(), Name::Program)?;
-            for (stage, source) in stages.into_iter().filter_map(|(stage, source)| Some((stage, source?))) {
+            for (stage, name, source) in stages {
+                let Some(source) = source else { continue };
                 let shader = gl.create_shader(stage).map_err(Error::msg)?;
                 gl.attach_shader(object.name, shader);
                 gl.delete_shader(shader);
@@ -48,7 +49,7 @@ impl Device {
                 gl.compile_shader(shader);
                 ensure!(
                     gl.get_shader_compile_status(shader),
-                    "its shader does not compile: {}",
+                    "its {name} shader does not compile: {}",
                     first_fault(&gl.get_shader_info_log(shader), source)
                 );
             }

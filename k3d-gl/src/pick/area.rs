@@ -61,8 +61,7 @@ impl AreaTest<'_> {
     fn by_pixel(&self) -> Found {
         let mut found = Found::new();
         let parts = pixels(self.rect).filter_map(|pixel| self.buffer.part(self.buffer.id_at(pixel)?));
-        let counts =
-            |part: &Part| part.draw().shape == Shape::Triangles || part.draw().shader.displace.is_some();
+        let counts = |part: &Part| part.draw().shape == Shape::Triangles || part.draw().is_displaced();
         parts.filter(counts).for_each(|part| note(&mut found, part));
         found
     }
@@ -70,8 +69,7 @@ impl AreaTest<'_> {
     fn by_primitive(&self) -> Found {
         let pass = &self.buffer.pass;
         let calls = pass.calls.par_iter().map(|(index, call)| (&pass.items[*index], call));
-        let calls =
-            calls.filter(|(item, _)| item.recorded.is_target && item.recorded.draw.shader.displace.is_none());
+        let calls = calls.filter(|(item, _)| item.recorded.is_target && !item.recorded.draw.is_displaced());
         let enough = if self.selection.mode == Component::Node { 1 } else { usize::MAX };
         let in_call = |(item, call): (&Item, &Call)| {
             let (mut found, mut corners) = (Found::new(), Vec::new());

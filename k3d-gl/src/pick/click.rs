@@ -1,8 +1,9 @@
 //! What is under one pixel.
 
 use k3d_core::glam::IVec2;
-use k3d_core::paint::Shape;
+use k3d_core::paint::{Phase, Shape};
 use k3d_core::prelude::*;
+use k3d_core::scene::PixelRect;
 use k3d_core::view::Hit;
 
 use super::{IdBuffer, Part, depth_of, pixels};
@@ -13,15 +14,16 @@ pub const REACH: i32 = 4;
 pub fn hit_at(buffer: &IdBuffer, click: IVec2, mode: Component, cache: &Cache) -> Option<Hit> {
     let viewpoint = &buffer.pass.frame.viewpoint;
     let centre = |pixel: IVec2| pixel.as_dvec2() + 0.5;
-    let candidates = pixels(buffer.region()).filter_map(|pixel| {
+    let candidates = pixels(PixelRect::spanning(click, click).grown(REACH)).filter_map(|pixel| {
         let id = buffer.id_at(pixel)?;
         let part = buffer.part(id).filter(|part| pixel == click || part.draw().shape != Shape::Triangles)?;
-        let position = match part.draw().shader.displace {
-            None => viewpoint.ray(centre(click)).nearest_on(&Vec::from_iter(part.corners())),
-            Some(_) => viewpoint.unproject(centre(pixel), depth_of(id), buffer.pass.depth_range),
+        let position = match part.draw().is_displaced() {
+            false => viewpoint.ray(centre(click)).nearest_on(&Vec::from_iter(part.corners())),
+            true => viewpoint.unproject(centre(pixel), depth_of(id), buffer.pass.depth_range),
         };
-        // Among crowded points the nearest centre wins, not the dot on top. A node is what is seen.
-        let miss = if pixel == click && mode == Component::Node {
+        // Among crowded points the nearest centre wins, not the dot on top. A node or a label is what is seen.
+        let is_seen = mode == Component::Node || part.draw().phase == Phase::Labels;
+        let miss = if pixel == click && is_seen {
             -1.0
         } else {
             viewpoint.project(position).truncate().distance(centre(click))

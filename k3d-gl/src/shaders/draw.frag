@@ -11,6 +11,11 @@ out vec4 k3d_fragment;
 
 uniform float k3d_least_alpha, k3d_feather;
 
+#ifdef K3D_THICK
+in vec2 k3d_disc;                               // from the centre line, in radii
+in vec4 k3d_ball;                               // the place as seen from the eye, and the radius
+#endif
+
 K3D_DECLARE_ATTRIBUTES
 
 vec4 k3d_shaded(vec4 color) {
@@ -23,10 +28,10 @@ vec4 outColor;
 void k3d_fragment_main();
 #endif
 
-#ifdef K3D_THICK
-in vec2 k3d_disc;                               // from the centre line, in radii
-in vec4 k3d_ball;                               // the place as seen from the eye, and the radius
-
+#ifdef K3D_SPRITE
+// A sprite that is smaller than a pixel is drawn larger and fainter.
+float k3d_coverage() { return k3d_ball.w; }
+#elif defined(K3D_THICK)
 // How much of the pixel the body covers.
 float k3d_coverage() {
     float reach = length(k3d_disc);
@@ -68,6 +73,9 @@ K3D_READ_ATTRIBUTES
     outColor = color;
     k3d_fragment_main();
     color = outColor;
+#endif
+#ifdef K3D_OPAQUE
+    color.a = 1.0;
 #endif
 #ifdef K3D_THICK
     color.a *= k3d_coverage();

@@ -16,6 +16,8 @@ uniform float k3d_handedness;
 
 mat3 k3d_rows() { return mat3(k3d_row_x.xyz, k3d_row_y.xyz, k3d_row_z.xyz); }
 
+mat3 k3d_linear() { return mat3(k3d_turn) * transpose(k3d_rows()); }
+
 vec3 k3d_seen(vec3 point) {
     // High and low parts cancel separately, which gives the offset from the eye at nearly double precision.
     vec3 high = vec3(k3d_row_x.w, k3d_row_y.w, k3d_row_z.w) - k3d_eye_high;
@@ -33,6 +35,7 @@ uniform mat4 k3d_placement, k3d_normal_placement;
 uniform vec4 k3d_instance_color;
 
 mat3 k3d_rows() { return transpose(mat3(k3d_placement)); }
+mat3 k3d_linear() { return mat3(k3d_placement); }
 vec3 k3d_seen(vec3 point) { return (k3d_placement * vec4(point, 1.0)).xyz; }
 vec3 k3d_seen_normal(vec3 normal) { return mat3(k3d_normal_placement) * normal; }
 #endif
@@ -67,7 +70,33 @@ TINT
     return color;
 }
 
+#ifdef K3D_VERTEX
+uniform vec3 k3d_nearby_origin;
+vec4 k3d_Vertex, k3d_Color;
+mat4 k3d_ModelViewMatrix, k3d_ProjectionMatrix, k3d_ModelViewProjectionMatrix;
+mat3 k3d_NormalMatrix;
+void k3d_vertex_main();
+
+void k3d_run_vertex_shader(vec4 color) {
+    k3d_Vertex = vec4(k3d_position + k3d_nearby_origin, 1.0);
+    k3d_Color = color;
+    k3d_ModelViewMatrix = mat4(k3d_linear());
+    k3d_ModelViewMatrix[3].xyz = k3d_seen(-k3d_nearby_origin);
+    k3d_ProjectionMatrix = mat4(0.0);
+    k3d_ProjectionMatrix[0].x = k3d_zoom_and_depth.x;
+    k3d_ProjectionMatrix[1].y = k3d_zoom_and_depth.y;
+    k3d_ProjectionMatrix[2].zw = vec2(k3d_zoom_and_depth.z, k3d_divisor.x);
+    k3d_ProjectionMatrix[3].zw = vec2(k3d_zoom_and_depth.w, k3d_divisor.y);
+    k3d_ModelViewProjectionMatrix = k3d_ProjectionMatrix * k3d_ModelViewMatrix;
+    // Under an even scale, normals keep their length.
+    mat3 turn = mat3(k3d_seen_normal(vec3(1.0, 0.0, 0.0)), k3d_seen_normal(vec3(0.0, 1.0, 0.0)), k3d_seen_normal(vec3(0.0, 0.0, 1.0)));
+    k3d_NormalMatrix = turn / max(max(length(turn[0]), length(turn[1])), max(length(turn[2]), 1e-37));
+    k3d_vertex_main();
+}
+#endif
+
 void main() {
+K3D_CHOOSE_INSTANCE_VALUES
 #ifdef K3D_DISPLACED
     vec3 seen = k3d_seen(k3d_position + k3d_displacement(k3d_position + k3d_origin));
 #else
@@ -97,6 +126,8 @@ K3D_PASS_ATTRIBUTES
     gl_Position = vec4(seen, 0.5 * k3d_width * k3d_scale());
 #ifdef K3D_FLAT
     k3d_plane = k3d_seen_normal(k3d_normal);
+#elif defined(K3D_SPRITE)
+    k3d_plane = vec3(0.0, 0.0, 1.0);
 #else
     k3d_plane = k3d_towards_eye(seen);
 #endif
@@ -109,4 +140,11 @@ K3D_PASS_ATTRIBUTES
 #endif
     gl_Position = k3d_projected(seen);
 #endif
+#ifdef K3D_VERTEX
+    k3d_run_vertex_shader(color);
+#endif
 }
+
+// It comes last, so that its macros reach nothing above.
+#define main k3d_vertex_main
+VERTEX

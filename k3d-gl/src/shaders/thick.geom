@@ -15,6 +15,15 @@ out k3d_Varyings { K3D_VARYINGS } k3d_out;
 out vec2 k3d_disc;
 out vec4 k3d_ball;
 
+#ifdef K3D_SPRITE
+void k3d_place(vec4 centre, vec3 plane, vec3 along, vec2 corner) {
+    float radius = max(centre.w, 1.5 * k3d_pixel_at(centre.xyz));
+    k3d_disc = corner;
+    k3d_ball = vec4(centre.xyz, centre.w * centre.w / (radius * radius));
+    gl_Position = k3d_projected(centre.xyz + vec3(radius * corner, 0.0));
+    gl_PrimitiveID = gl_PrimitiveIDIn;
+}
+#else
 // `corner` is along and across the line, from -1 to 1.
 void k3d_place(vec4 centre, vec3 plane, vec3 along, vec2 corner) {
     vec3 across = cross(plane, along);
@@ -36,6 +45,7 @@ void k3d_place(vec4 centre, vec3 plane, vec3 along, vec2 corner) {
     gl_Position = k3d_projected(seen);
     gl_PrimitiveID = gl_PrimitiveIDIn;
 }
+#endif
 
 #define EMIT(end, x, y) { K3D_COPY_VARYINGS(end) k3d_place(gl_in[end].gl_Position, k3d_plane[end], along, vec2(x, y)); EmitVertex(); }
 #define EMIT_PAIR(end, x) EMIT(end, x, -1.0) EMIT(end, x, 1.0)

@@ -17,13 +17,8 @@ pub struct PolyPainter {
     pub color: Option<Color>,
 }
 
-impl PolyPainter {
-    fn each_draw(
-        &self,
-        mesh: &Mesh,
-        state: &mut PainterRenderState,
-        mut record: impl FnMut(&mut PainterRenderState, Draw, Component) -> Result<()>,
-    ) -> Result<()> {
+impl ImeshPainter for PolyPainter {
+    fn paint_mesh(&self, mesh: &Mesh, state: &mut PainterRenderState) -> Result<()> {
         let (cache, color) = (state.cache(), crate::ink(self.color, state));
         let (strokes, depth) = (strokes(mesh, cache)?, cache.bounds(mesh).reach_along(DVec3::Z));
         // A backdrop or a caption must not meet the depth of a scene that is drawn with it.
@@ -35,26 +30,9 @@ impl PolyPainter {
                 has_depth: !(is_mixed && *is_2d),
                 ..draw.clone()
             };
-            record(state, draw.color(color).instance_color().phase(Phase::Ordered), *component)?;
+            state.show(draw.color(color).instance_color().phase(Phase::Ordered), *component)?;
         }
         Ok(())
-    }
-}
-
-impl ImeshPainter for PolyPainter {
-    fn paint_mesh(&self, mesh: &Mesh, state: &mut PainterRenderState) -> Result<()> {
-        self.each_draw(mesh, state, |state, draw, component| {
-            state.draw(draw.clone()).and_then(|()| state.highlight(&draw, component))
-        })
-    }
-
-    fn select_mesh(
-        &self,
-        mesh: &Mesh,
-        state: &mut PainterRenderState,
-        selection: &PainterSelectionState,
-    ) -> Result<()> {
-        self.each_draw(mesh, state, |state, draw, component| state.select(draw, component, selection))
     }
 }
 

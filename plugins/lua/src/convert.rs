@@ -17,6 +17,11 @@ const MOST_LEVELS: usize = 16;
 /// For a script in a document. Tables that share their items could otherwise stand for any number.
 const MOST_SANDBOXED_BYTES: usize = 1 << 28;
 
+/// A painter or an image, which a script in a document can only hand on.
+struct Opaque(Value);
+
+impl mlua::UserData for Opaque {}
+
 /// A node, which must be one of `doc`'s, becomes a connection.
 pub fn from_lua(value: mlua::Value, doc: Option<&LuaDocument>) -> mlua::Result<Value> {
     Conversion::new(doc).value(value, 0)
@@ -53,6 +58,7 @@ impl<'a> Conversion<'a> {
             (mlua::Value::UserData(data), _) if data.is::<LuaMesh>() => {
                 data.borrow::<LuaMesh>()?.mesh.clone().into()
             }
+            (mlua::Value::UserData(data), _) if data.is::<Opaque>() => data.borrow::<Opaque>()?.0.clone(),
             (mlua::Value::UserData(data), Some(doc)) if data.is::<LuaNode>() => {
                 Value::Link(data.borrow::<LuaNode>()?.link_in(doc)?)
             }
@@ -98,6 +104,7 @@ pub fn to_lua(
     match (value, doc) {
         (Value::Link(link), Some(doc)) => LuaNode { doc: doc.clone(), link: link.clone() }.into_lua(lua),
         (Value::Mesh(mesh), _) => LuaMesh::new(lua, mesh.clone(), cache.clone())?.into_lua(lua),
+        (Value::Painter(_) | Value::Image(_), None) => Opaque(value.clone()).into_lua(lua),
         (Value::List(items), _) => sequence(lua, items.iter().map(convert)).map(mlua::Value::Table),
         (Value::Table(entries), _) => {
             let table = lua.create_table()?;

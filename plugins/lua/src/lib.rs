@@ -7,14 +7,20 @@ mod error;
 mod ledger;
 mod mesh;
 mod nodes;
+mod painting;
 mod poly;
 mod raw;
 mod sandbox;
 
 pub use automation::{Host, run_script};
-pub use nodes::{Expression, LuaModifier, LuaPoly, PolyCanvas};
+pub use nodes::{Expression, LuaModifier, LuaPainter, LuaPoly, PolyCanvas};
 
 /// Adds the nodes that run Lua.
 pub fn register(registry: &mut k3d_core::Registry) {
-    registry.add::<LuaPoly>().add::<PolyCanvas>().add::<LuaModifier>().add::<Expression>();
+    registry
+        .add::<LuaPoly>()
+        .add::<PolyCanvas>()
+        .add::<LuaModifier>()
+        .add::<LuaPainter>()
+        .add::<Expression>();
 }

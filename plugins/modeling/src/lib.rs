@@ -13,6 +13,7 @@ pub use sources::*;
 /// Adds every source and modifier.
 pub fn register(registry: &mut Registry) {
     registry.add::<PolyCube>().add::<PolyGrid>().add::<PolySphere>().add::<PolyTorus>();
+    registry.add::<Gear>().add::<Particles>();
     registry
         .add::<TransformPoints>()
         .add::<TwistPoints>()

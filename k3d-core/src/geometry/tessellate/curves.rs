@@ -4,7 +4,7 @@ use anyhow::Result;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Carry, Tolerance, bend, segments};
+use super::{Carry, Tolerance, Tolerances, bend, segments};
 use crate::data::{Offsets, Ragged};
 use crate::geometry::{Knots, MAX_ORDER, Span};
 use crate::mesh::{CurveForm, Kind, Mesh, check_size};
@@ -77,9 +77,9 @@ fn places(plan: &[(Span, usize)]) -> impl Iterator<Item = (&Span, f64)> {
 }
 
 /// A mesh with one polyline for each of `chosen` among the curves of `mesh`, and their attributes.
-pub fn tessellate_curves(mesh: &Mesh, chosen: &[u32], tolerance: Tolerance) -> Result<Mesh> {
+pub fn tessellate_curves(mesh: &Mesh, chosen: &[u32], tolerance: impl Tolerances) -> Result<Mesh> {
     let plan = |&curve: &u32| {
-        let curve = Curve::of(mesh, curve as usize)?;
+        let (tolerance, curve) = (tolerance.of(curve), Curve::of(mesh, curve as usize)?);
         Ok((curve.plan(tolerance.within(curve.points.iter().copied().collect())), curve))
     };
     let plans: Vec<_> = chosen.par_iter().map(plan).collect::<Result<_>>()?;

@@ -30,6 +30,9 @@ impl Tolerance {
     /// For files: a sphere gets 76 segments round its equator.
     pub const EXPORT: Self = Self::Relative(5e-4);
 
+    /// Coarse enough for the edges to be told apart in a line drawing.
+    pub const WIRE: Self = Self::Relative(4e-3);
+
     /// For a primitive within `bounds`. Finer than a millionth of it would only be more work.
     fn within(self, bounds: Bounds) -> f64 {
         let size = bounds.size().length();
@@ -37,6 +40,24 @@ impl Tolerance {
             Self::Absolute(distance) => distance.max(1e-6 * size),
             Self::Relative(part) => part.max(1e-6) * size,
         }
+    }
+}
+
+/// One [`Tolerance`] for all primitives, or a slice with an absolute one for each.
+pub trait Tolerances: Sync {
+    /// That of one primitive.
+    fn of(&self, primitive: u32) -> Tolerance;
+}
+
+impl Tolerances for Tolerance {
+    fn of(&self, _: u32) -> Tolerance {
+        *self
+    }
+}
+
+impl Tolerances for &[f64] {
+    fn of(&self, primitive: u32) -> Tolerance {
+        Tolerance::Absolute(self[primitive as usize])
     }
 }
 
@@ -50,7 +71,12 @@ const MOST_SEGMENTS: f64 = 512.0;
 
 /// The segments that keep a span within `tolerance`, where `bend` bounds its second derivative.
 fn segments(bend: f64, tolerance: f64) -> usize {
-    ((bend / (8.0 * tolerance)).sqrt().ceil().min(MOST_SEGMENTS) as usize).max(1)
+    // What has no size has no tolerance, and needs none.
+    if tolerance > 0.0 {
+        ((bend / (8.0 * tolerance)).sqrt().ceil().min(MOST_SEGMENTS) as usize).max(1)
+    } else {
+        1
+    }
 }
 
 /// The largest second derivative seen along a line of evenly spaced points that spans 0 to 1.

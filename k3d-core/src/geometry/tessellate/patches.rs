@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::piece::{Piece, split};
 use super::trim::Trims;
-use super::{Carry, Tolerance, bend, segments};
+use super::{Carry, Tolerances, bend, segments};
 use crate::cache::Footprint;
 use crate::data::{Array, Offsets, Ragged, parallel};
 use crate::geometry::{Bounds, weld};
@@ -41,24 +41,20 @@ pub struct Layout {
 }
 
 /// Tessellates `chosen` among the patches of `mesh`.
-pub fn tessellate_patches(mesh: &Mesh, chosen: &[u32], tolerance: Tolerance) -> Result<Tessellation> {
+pub fn tessellate_patches(mesh: &Mesh, chosen: &[u32], tolerance: impl Tolerances) -> Result<Tessellation> {
     let mut pieces = Vec::new();
     chosen.iter().for_each(|&patch| split(mesh, patch, &mut pieces));
-    let bounds_of = |patch: u32| match mesh.patch_form(patch as usize).quadric() {
-        Some(quadric) => quadric.bounds(),
-        None => mesh.primitives(Kind::Patch)[patch as usize]
-            .iter()
-            .map(|&point| mesh.points()[point as usize])
-            .collect(),
-    };
-    let bounds = FxHashMap::from_iter(chosen.iter().map(|&patch| (patch, bounds_of(patch))));
+    let bounds = FxHashMap::from_iter(
+        chosen.iter().map(|&patch| (patch, mesh.primitive_bounds(Kind::Patch, patch as usize))),
+    );
     let hair = hair(bounds.values().copied());
+    let within = |patch: u32| tolerance.of(patch).within(bounds[&patch]);
 
-    let wishes = pieces.par_iter().map(|piece| wish(piece, tolerance.within(bounds[&piece.patch]))).collect();
+    let wishes = pieces.par_iter().map(|piece| wish(piece, within(piece.patch))).collect();
     let counts = agree(&pieces, wishes, hair);
     check_size(counts.iter().map(|&[u, v]| (u * v) as f64).sum(), "faces")?;
     let lay_out = |(pieces, counts): (&[Piece], &[[usize; 2]])| {
-        let trims = Trims::of(mesh, pieces, tolerance.within(bounds[&pieces[0].patch]))?;
+        let trims = Trims::of(mesh, pieces, within(pieces[0].patch))?;
         let layout = |(piece, &counts): (&Piece, &[usize; 2])| {
             let grid = grid(piece, counts);
             if let Some(trims) = &trims { trims.cut(piece, counts, grid) } else { Ok(grid) }

@@ -91,6 +91,21 @@ impl LuaView {
     }
 }
 
+/// Writes what the view would draw as an SVG file or a display list.
+fn plot(lua: &Lua, view: &mut LuaView, (path, options): (PathBuf, Option<Table>)) -> mlua::Result<Table> {
+    let (options, usual) =
+        (Options::new(options, &["width", "hidden_lines"], None)?, k3d_vector::Options::default());
+    let options = k3d_vector::Options {
+        width: options.get("width")?.unwrap_or(usual.width),
+        hidden_lines: options.get("hidden_lines")?.unwrap_or(usual.hidden_lines),
+    };
+    let settings = view.with_scene(lua, |viewer, _| Ok(*viewer.settings_mut()))?;
+    let report = view.doc.evaluating(lua, |doc| k3d_vector::write(doc, &settings, options, &path))?;
+    report.warnings.iter().for_each(|warning| host(lua).warn(warning));
+    let table = lua.create_table_from([("drawn", report.drawn), ("travel", report.travel)])?;
+    table.set("strokes", report.strokes).map(|()| table)
+}
+
 /// The pixel that a place lies in.
 fn pixel(x: f64, y: f64) -> mlua::Result<IVec2> {
     Value::list([x, y]).read_as("pixel").map(|place| DVec2::from_array(place).floor().as_ivec2()).or_raise()
@@ -111,6 +126,7 @@ impl UserData for LuaView {
         // A frame prepares all it needs before it returns, so only the nodes can be behind.
         methods.add_method_mut("settle", |lua, view, ()| view.with_scene(lua, |_, _| Ok(())));
         methods.add_method("save", |_, view, path: PathBuf| view.viewer.save(&path).or_raise());
+        methods.add_method_mut("plot", plot);
         methods.add_method_mut("pick", |lua, view, (x, y, name)| {
             let (pixel, mode) = (pixel(x, y)?, mode(name)?);
             let hit = view.with_scene(lua, |viewer, scene| viewer.pick(scene, pixel, mode))?;

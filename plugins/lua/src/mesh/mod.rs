@@ -1,6 +1,6 @@
 //! A mesh. Lists count from 1, as Lua's do; the indices in them count from 0.
 
-mod build;
+pub mod build;
 
 use std::cell::OnceCell;
 

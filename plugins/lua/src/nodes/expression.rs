@@ -26,10 +26,7 @@ impl Evaluate for Expression {
     type Output = AnyValue;
 
     fn evaluate(&self, cx: &Context) -> Result<AnyValue> {
-        let has_return = self
-            .expression
-            .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-            .any(|word| word == "return");
+        let has_return = Script::new("", &self.expression).mentions("return");
         let script = Script::new(
             "expression",
             &format!("{}{}", if has_return { "" } else { "return " }, self.expression),

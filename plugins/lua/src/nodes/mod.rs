@@ -5,9 +5,11 @@
 mod canvas;
 mod expression;
 mod modifier;
+mod painter;
 mod poly;
 
 pub use canvas::PolyCanvas;
 pub use expression::Expression;
 pub use modifier::LuaModifier;
+pub use painter::LuaPainter;
 pub use poly::LuaPoly;

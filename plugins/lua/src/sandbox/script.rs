@@ -12,6 +12,7 @@ use mlua::{FromLuaMulti, Lua, Table};
 use crate::convert::{Options, data, from_lua};
 use crate::error::OrRaise;
 
+#[derive(Clone)]
 pub struct Script {
     /// What errors call it.
     name: String,
@@ -32,6 +33,11 @@ impl Script {
         };
         ensure!(script.is_empty(), "both `script` and `file` are set");
         Ok(Self::new(&name.to_string_lossy(), &files::decode(&cx.read_file(file)?)))
+    }
+
+    /// Whether `word` stands anywhere in it.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|other| other == word)
     }
 
     pub fn call<T: FromLuaMulti>(&self, lua: &Lua, arguments: impl mlua::IntoLuaMulti) -> mlua::Result<T> {
