@@ -6,7 +6,7 @@ EXAMPLE := examples/gears/differential.ron
 K3D := cargo run --quiet --release --locked --bin k3d --
 DISPLAYS := $(DISPLAY)$(WAYLAND_DISPLAY)
 
-.PHONY: run test lint bench fuzz pictures
+.PHONY: run test lint generated bench fuzz pictures
 
 # Opens the example, or with no display renders it.
 run:
@@ -27,6 +27,10 @@ test:
 lint:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- --deny warnings
+
+# Rewrites the files that tests compare with the source.
+generated:
+	K3D_WRITE_GENERATED=1 cargo test --workspace generated_from
 
 # k3d against its peers. Options go in ARGS, as in: make bench ARGS="--rows deform --seed 2"
 bench:

@@ -11,12 +11,22 @@ use k3d_core::{Document, Registry, Result, ensure, files, props};
 
 /// Every built-in node type, painter and file format.
 pub fn registry() -> Arc<Registry> {
+    Arc::new(built_in())
+}
+
+/// The same, and the node types of `plugins`.
+pub fn registry_with(plugins: &k3d_host::Plugins) -> Result<Registry> {
+    let mut registry = built_in();
+    plugins.register(&mut registry).map(|()| registry)
+}
+
+fn built_in() -> Registry {
     let mut registry = Registry::default();
     k3d_painters::register(&mut registry);
     k3d_modeling::register(&mut registry);
     k3d_formats::register(&mut registry);
     k3d_lua::register(&mut registry);
-    Arc::new(registry)
+    registry
 }
 
 /// Opens a document, mesh files, poly scripts, or all of them as one document.

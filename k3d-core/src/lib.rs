@@ -61,7 +61,7 @@ macro_rules! assert_close {
 }
 
 /// Runs code that others wrote, turning a panic into an error.
-pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         bail!("panicked: {}", text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message"))

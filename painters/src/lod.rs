@@ -90,8 +90,9 @@ impl ImeshPainter for LodPainter {
             Remembered::default()
         };
         let mut memory = remembered.0.lock().map_err(|_| anyhow!("it failed before"))?;
-        let given_up =
-            self.budget.map_or(0, |budget| memory.levels_given_up(frame, budget, cheapest, state.is_pick()));
+        let given_up = self
+            .budget
+            .map_or(0, |budget| memory.levels_given_up(frame, budget, cheapest, state.pick().is_some()));
 
         let (viewpoint, centre, size) = (&frame.viewpoint, bounds.centre(), bounds.size().length());
         let parts = state.partition(|placement: &Placement| {

@@ -39,8 +39,10 @@ impl ImeshPainter for PointPainter {
         let (cache, is_selecting) = (state.cache(), state.mode() == Component::Point);
         // Dots on a surface of their own colour would vanish.
         let is_bare = self.show == Show::All || !is_selecting || mesh.faces().is_empty();
-        let layers =
-            Layers { mesh_colors: self.mesh_colors && is_bare && !state.is_pick(), ..Layers::default() };
+        let layers = Layers {
+            mesh_colors: self.mesh_colors && is_bare && state.pick().is_none(),
+            ..Layers::default()
+        };
         let dots = if self.show == Show::All || is_selecting {
             layers.points(mesh, cache)
         } else {

@@ -79,7 +79,7 @@ pub(crate) fn show(surface: &Layer, state: &mut PainterRenderState) -> Result<()
 
 /// As `state.show`, without a highlight, which would have the image on it.
 fn record(draw: Draw, surface: &Layer, state: &mut PainterRenderState) -> Result<()> {
-    if state.is_pick() { state.show(draw, surface.component) } else { state.draw(draw) }
+    if state.pick().is_some() { state.show(draw, surface.component) } else { state.draw(draw) }
 }
 
 /// What is solid goes first and leaves its depth. The rest is blended over it, from the back.

@@ -21,7 +21,7 @@ const CUBES: &str = r#"(version: 1, nodes: [
 ])"#;
 
 /// (x, y) lands on pixel (100 + 10 x, 100 - 10 y).
-const PLAN: &str = "--size 200x200 --eye 0,0,10 --target 0,0,0 --up 0,1,0 --fov 90";
+pub const PLAN: &str = "--size 200x200 --eye 0,0,10 --target 0,0,0 --up 0,1,0 --fov 90";
 
 /// Somewhere to run the binary.
 pub struct Folder(TempDir);
@@ -47,7 +47,9 @@ impl Folder {
             .args(line.split(' '))
             .current_dir(self.0.path())
             .env_remove("DISPLAY")
-            .env_remove("WAYLAND_DISPLAY");
+            .env_remove("WAYLAND_DISPLAY")
+            .env_remove("K3D_PLUGIN_PATH")
+            .env("XDG_DATA_HOME", self.path("data"));
         let done = command.envs(variables.iter().copied()).output()?;
         Ok((
             done.status.code().context("a signal ended it")?,

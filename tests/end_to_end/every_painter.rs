@@ -1,10 +1,10 @@
-//! What must hold for every registered painter, so that a new one is covered without asking.
+//! What must hold for every registered painter, in a plugin or not, so that a new one is covered without asking.
 
 use std::sync::Arc;
 
 use k3d_core::mesh::{CurveForm, PatchForm, Quadric, QuadricShape};
 use k3d_core::node::Type;
-use k3d_core::paint::{DrawList, Frame, Image};
+use k3d_core::paint::{DrawList, Frame, Image, LiveSelection};
 use k3d_core::prelude::*;
 use k3d_core::scene::Viewpoint;
 use k3d_core::{Camera, Document, NodeId, Value, props};
@@ -21,7 +21,7 @@ struct Stand {
 
 impl Stand {
     fn new(gpu: &Gpu, painter: &str, mesh: &Mesh) -> Result<Self> {
-        let mut doc = document();
+        let mut doc = document_with_plugins();
         let node = doc.add(painter, props! {})?;
         if doc.property(node, "painters").is_ok() {
             let children = [doc.add("EdgePainter", props! {})?, doc.add("FacePainter", props! {})?];
@@ -42,8 +42,9 @@ impl Stand {
 
 /// Runs `check` on each painter, and names all that fail.
 fn for_every_painter(check: impl Fn(&Gpu, &str) -> Result<()>) -> Result<()> {
-    let (gpu, registry) = (Gpu::headless()?, k3d_app::registry());
+    let (gpu, registry) = (Gpu::headless()?, document_with_plugins().registry().clone());
     let painters = registry.node_types().filter(|known| known.output_type() == Type::Painter);
+    let painters = painters.filter(|painter| !["FaultyPainter", "TellingPainter"].contains(&&*painter.name));
     let failures = painters
         .filter_map(|painter| Some(format!("{}: {:#}", painter.name, check(&gpu, &painter.name).err()?)));
     assert_eq!(Vec::from_iter(failures), [""; 0]);
@@ -51,7 +52,7 @@ fn for_every_painter(check: impl Fn(&Gpu, &str) -> Result<()>) -> Result<()> {
 }
 
 /// Some of every kind of primitive, with no symmetry, and open so that backs show.
-fn specimen(offset: DVec3) -> Result<Mesh> {
+pub fn specimen(offset: DVec3) -> Result<Mesh> {
     let mut doc = document();
     let torus =
         doc.add("PolyTorus", props! { u_segments: 7, v_segments: 5, major_radius: 2.0, minor_radius: 0.9 })?;
@@ -242,6 +243,28 @@ fn after_an_edit_the_picture_is_that_of_a_cold_cache_and_the_old_entries_go() ->
             entries.push(stand.doc.cache().stats().entries);
         }
         ensure!(entries[2] <= entries[1], "the cache grows: {entries:?}");
+        Ok(())
+    })
+}
+
+#[test]
+fn a_painter_built_as_a_plugin_gives_the_same_pixels_and_picks() -> Result<()> {
+    let mesh = specimen(DVec3::ZERO)?;
+    for_every_painter(|gpu, painter| {
+        let Some(built_in) = painter.strip_prefix("Plugin") else { return Ok(()) };
+        for mode in [Component::Node, Component::Point, Component::Edge, Component::Face, Component::Patch] {
+            let [one, other] = [built_in, painter].map(|painter| {
+                let mut stand = Stand::new(gpu, painter, &mesh)?;
+                let copies = [-3.0, 0.0, 4.0].map(|z| DAffine3::from_translation(z * DVec3::Z));
+                stand.doc.set(stand.instance, "matrices", Array::from(copies))?;
+                stand.view.selection = LiveSelection { mode, picked: [(stand.instance, [1].into())].into() };
+                let (picture, scene) = (stand.picture()?, stand.doc.scene()?);
+                let hits =
+                    (0..12).map(|step| stand.view.pick(scene, [45 + 10 * step, 70 + 5 * step].into(), mode));
+                Ok::<_, k3d_core::Error>((picture, format!("{:?}", hits.collect::<Result<Vec<_>>>()?)))
+            });
+            ensure!(one? == other?, "they differ in {} mode", mode.name());
+        }
         Ok(())
     })
 }

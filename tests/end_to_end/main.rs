@@ -12,6 +12,8 @@ mod painters;
 mod picking;
 mod pictures;
 mod plots;
+mod plugin_commands;
+mod plugins;
 mod poly;
 mod ray_cast;
 mod shaders;

@@ -1,6 +1,8 @@
 //! What many tests need.
 
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, LazyLock};
 
 use fastrand::Rng;
 use k3d_core::glam::uvec2;
@@ -9,6 +11,7 @@ use k3d_core::prelude::*;
 use k3d_core::view::ViewSettings;
 use k3d_core::{Camera, Document, NodeId, Registry, Value, props};
 use k3d_gl::{Gpu, View};
+use k3d_host::{Loading, Plugins};
 
 pub const BLACK: [u8; 4] = [0, 0, 0, 255];
 
@@ -21,6 +24,39 @@ pub fn document_with(add: impl FnOnce(&mut Registry)) -> Document {
     let mut registry = k3d_app::registry();
     add(Arc::get_mut(&mut registry).expect("it is new"));
     Document::new(registry)
+}
+
+/// The plugin that Cargo built beside this test, from the crate with that library name.
+pub fn dylib(name: &str) -> PathBuf {
+    let file = format!("{}{name}{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX);
+    std::env::current_exe().expect("a test has a path").with_file_name(file)
+}
+
+pub const WHISKERS: &str = include_str!("../../plugins/examples/c/whiskers.c");
+
+/// Builds `source` into a library, as strict C99.
+pub fn compile_c(source: &str, library: &Path) -> Result<()> {
+    let file = tempfile::Builder::new().suffix(".c").tempfile()?;
+    std::fs::write(&file, source)?;
+    let mut compiler = Command::new("cc");
+    compiler.args("-shared -fPIC -std=c99 -Wall -Wextra -pedantic -Werror -I".split(' '));
+    compiler.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../plugins/abi/include"));
+    let done = compiler.arg(file.path()).arg("-o").arg(library).output()?;
+    ensure!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
+    Ok(())
+}
+
+/// A document that also knows the example plugins and the test plugin.
+pub fn document_with_plugins() -> Document {
+    static PLUGINS: LazyLock<Plugins> = LazyLock::new(|| {
+        let folder = tempfile::tempdir().expect("a folder");
+        let in_c = folder.path().join("whiskers");
+        compile_c(WHISKERS, &in_c).expect("it compiles");
+        let named = [dylib("k3d_test_plugin"), dylib("k3d_hatch_painter"), dylib("k3d_inflate"), in_c];
+        Plugins::load(&named, Vec::new(), &k3d_app::registry(), Loading::InPlace)
+    });
+    assert_eq!(PLUGINS.iter().find_map(|plugin| plugin.complaint()), None);
+    document_with(|registry| PLUGINS.register(registry).expect("their names are their own"))
 }
 
 /// 200 by 200 pixels, on black, with no antialiasing.

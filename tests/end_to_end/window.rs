@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use k3d_core::prelude::*;
 
+use crate::support::{WHISKERS, compile_c};
+
 /// Ends its process when the test does.
 struct Running(Child);
 
@@ -104,4 +106,29 @@ fn the_window_reloads_a_script_when_it_is_saved_and_shows_its_error() -> Result<
         "search --name k3d windowfocus --sync mousemove 300 200 click 1",
         "art, instance 0 at 300.5, 200.5, 0",
     )
+}
+
+#[test]
+fn the_window_reloads_a_rebuilt_plugin_and_keeps_the_document() -> Result<()> {
+    let (screen, folder) = (Screen::start()?, tempfile::tempdir()?);
+    let library = folder.path().join("whiskers.so");
+    compile_c(WHISKERS, &library)?;
+    let mut k3d = Command::new(env!("CARGO_BIN_EXE_k3d"));
+    k3d.arg("--plugin").arg(&library).args([
+        "--painter",
+        "WhiskerPainter",
+        "--set",
+        "WhiskerPainter.length=7",
+    ]);
+    let _k3d = Running(
+        k3d.env("DISPLAY", &screen.display).env_remove("WAYLAND_DISPLAY").stderr(Stdio::null()).spawn()?,
+    );
+    screen.expect("version", "select nodes")?;
+
+    let rebuilt = WHISKERS
+        .replace("(void)frame;", "(void)frame; if (*(double *)painter == 7) host->fail(call, \"seven\");");
+    compile_c(&rebuilt, &library)?;
+    screen.expect("version", "node `WhiskerPainter`: seven")?;
+    compile_c(WHISKERS, &library)?;
+    screen.expect("version", "select nodes")
 }

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use k3d_core::node::Type;
 use k3d_core::{Document, ErrorContext, Registry, Result, Value, bail, ensure, files, props};
+use k3d_host::{Loading, Plugins};
 
-use super::{Input, parse, warn};
+use super::{Input, PluginOptions, parse, warn};
 
 #[derive(clap::Args)]
 pub struct DocumentOptions {
@@ -26,34 +27,40 @@ pub struct DocumentOptions {
     /// How much memory it may use [default: 1024]
     #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..))]
     script_memory: Option<u32>,
+    #[command(flatten)]
+    pub plugins: PluginOptions,
 }
 
 impl DocumentOptions {
-    pub fn registry(&self) -> Arc<Registry> {
-        let mut registry = crate::registry();
-        let Registry { script_limits: limits, progress_display, .. } =
-            Arc::get_mut(&mut registry).expect("it is new");
-        *progress_display = Some(super::progress::on_terminal());
+    pub fn registry(&self, plugins: &Plugins) -> Result<Arc<Registry>> {
+        let mut registry = crate::registry_with(plugins)?;
+        registry.progress_display = Some(super::progress::on_terminal());
+        let limits = &mut registry.script_limits;
         limits.time = self.script_time.unwrap_or(limits.time);
         limits.memory = self.script_memory.map_or(limits.memory, |mebibytes| (mebibytes as usize) << 20);
-        registry
+        Ok(Arc::new(registry))
     }
 
-    pub fn open(&self, files: &[PathBuf]) -> Result<Document> {
-        self.open_and(files, |_| Ok(()))
+    /// Loads the plugins, for a command that ends before they could be rebuilt.
+    pub fn load_registry(&self) -> Result<Arc<Registry>> {
+        self.registry(&self.plugins.load(Loading::InPlace)?)
     }
 
     /// What `prepare` adds or sets can be changed by `--set`.
-    pub fn open_and(
+    pub fn open_with(
         &self,
+        registry: Arc<Registry>,
         files: &[PathBuf],
         prepare: impl FnOnce(&mut Document) -> Result<()>,
     ) -> Result<Document> {
-        let mut doc = crate::open_with(self.registry(), files)?;
+        let mut doc = crate::open_with(registry, files)?;
         prepare(&mut doc)?;
         for id in doc.node_ids() {
             if let Err(unknown) = doc.registry().node_type(doc[id].type_name()) {
-                warn(format_args!("node `{}` does nothing: {unknown}", doc[id].name()));
+                warn(format_args!(
+                    "node `{}` is kept, but cannot run without its plugin: {unknown}",
+                    doc[id].name()
+                ));
             }
         }
         doc.set_time(self.time);
@@ -84,7 +91,11 @@ impl DocumentOptions {
 
 impl Input {
     pub fn open(&self) -> Result<Document> {
-        self.options.open(std::slice::from_ref(&self.file))
+        self.open_and(|_| Ok(()))
+    }
+
+    pub fn open_and(&self, prepare: impl FnOnce(&mut Document) -> Result<()>) -> Result<Document> {
+        self.options.open_with(self.options.load_registry()?, std::slice::from_ref(&self.file), prepare)
     }
 
     /// Puts a document's name before a failure of its nodes. A mesh file's reader names the file itself.

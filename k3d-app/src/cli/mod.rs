@@ -3,9 +3,11 @@
 mod document;
 mod gif;
 mod info;
+mod new_plugin;
 mod nodes;
 mod parse;
 mod pick;
+mod plugins;
 mod progress;
 mod render;
 mod run;
@@ -18,8 +20,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use k3d_core::node::Encoding;
 use k3d_core::{Result, files};
+use k3d_host::Loading;
 
 use document::DocumentOptions;
+use plugins::PluginOptions;
 use view::ViewOptions;
 
 /// A procedural 3D modeller. With no command, it opens a window.
@@ -33,6 +37,8 @@ struct Arguments {
     files: Vec<PathBuf>,
     #[command(flatten)]
     document: DocumentOptions,
+    #[command(flatten)]
+    painters: view::PainterOptions,
 }
 
 #[derive(Subcommand)]
@@ -95,7 +101,19 @@ enum Command {
         /// Print JSON
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        plugins: PluginOptions,
     },
+    /// List the plugins, and why any failed to load
+    Plugins {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        plugins: PluginOptions,
+    },
+    /// Write a Rust crate with a small painter and its test
+    NewPlugin(new_plugin::NewPluginOptions),
 }
 
 #[derive(clap::Args)]
@@ -122,10 +140,7 @@ pub fn main() -> ExitCode {
 
 /// Gives what goes to standard output.
 fn run(arguments: Arguments) -> Result<String> {
-    let Some(command) = arguments.command else {
-        return crate::desktop::run(&arguments.files, |files| arguments.document.open(files))
-            .map(|()| String::new());
-    };
+    let Some(command) = arguments.command else { return open_window(arguments).map(|()| String::new()) };
     match command {
         Command::Render { input, render, view } => render.run(&input, &view),
         Command::Export { input, output, encoding } => {
@@ -145,8 +160,25 @@ fn run(arguments: Arguments) -> Result<String> {
         }
         Command::Pick { input, pick, view } => pick.run(&input, &view),
         Command::Run { options, words } => run::script(options, &words).map(|()| String::new()),
-        Command::Nodes { type_name, json } => nodes::report(&crate::registry(), type_name.as_deref(), json),
+        Command::Nodes { type_name, json, plugins } => {
+            let registry = crate::registry_with(&plugins.load(Loading::InPlace)?)?;
+            nodes::report(&registry, type_name.as_deref(), json)
+        }
+        Command::Plugins { json, plugins } => plugins.report(json),
+        Command::NewPlugin(options) => options.run(),
     }
+}
+
+fn open_window(Arguments { files, document: options, painters, .. }: Arguments) -> Result<()> {
+    let plugins = options.plugins.load(Loading::Copy)?;
+    let doc = options.open_with(options.registry(&plugins)?, &files, |doc| {
+        if files.is_empty() {
+            let cube = doc.add("PolyCube", k3d_core::props! {})?;
+            doc.add("MeshInstance", k3d_core::props! { name: "Cube", input_mesh: cube })?;
+        }
+        painters.apply(doc)
+    })?;
+    crate::desktop::run(doc, &files, plugins, Box::new(move |plugins| options.registry(plugins)))
 }
 
 fn print(output: &str) -> Result<()> {

@@ -2,31 +2,37 @@
 
 use std::cell::OnceCell;
 use std::path::Path;
+use std::sync::Arc;
 
 use k3d_core::view::{ViewSettings, Viewer};
-use k3d_core::{Document, Result};
+use k3d_core::{Document, Registry, Result};
 use k3d_gl::{Gpu, View};
 
 use super::DocumentOptions;
 
 /// `words` are the script's path and its arguments.
 pub fn script(options: DocumentOptions, words: &[String]) -> Result<()> {
-    k3d_lua::run_script(Program { options, gpu: OnceCell::new() }, Path::new(&words[0]), &words[1..])
+    k3d_lua::run_script(
+        Program { registry: options.load_registry()?, options, gpu: OnceCell::new() },
+        Path::new(&words[0]),
+        &words[1..],
+    )
 }
 
 struct Program {
     options: DocumentOptions,
+    registry: Arc<Registry>,
     /// Started by the first view, so that a script that draws nothing needs no GL.
     gpu: OnceCell<Gpu>,
 }
 
 impl k3d_lua::Host for Program {
     fn new_document(&self) -> Document {
-        Document::new(self.options.registry())
+        Document::new(self.registry.clone())
     }
 
     fn open(&self, path: &Path) -> Result<Document> {
-        self.options.open(&[path.into()])
+        self.options.open_with(self.registry.clone(), &[path.into()], |_| Ok(()))
     }
 
     fn view(&self, settings: ViewSettings) -> Result<Box<dyn Viewer>> {

@@ -37,9 +37,8 @@ pub struct ViewOptions {
     /// Look along parallel rays
     #[arg(long)]
     orthographic: bool,
-    /// Draw every instance with these painters, in place of its own
-    #[arg(long = "painter", value_name = "TYPE", value_delimiter = ',')]
-    painters: Vec<String>,
+    #[command(flatten)]
+    painters: PainterOptions,
     /// The colour behind everything, with parts from 0 to 1
     #[arg(long, value_name = "R,G,B", value_parser = parse::color)]
     background: Option<Color>,
@@ -52,9 +51,7 @@ impl ViewOptions {
         input: &Input,
         prepare: impl FnOnce(&mut Document) -> Result<()>,
     ) -> Result<(Document, ViewSettings)> {
-        let prepare =
-            |doc: &mut Document| self.replace_painters(doc).context("--painter").and_then(|()| prepare(doc));
-        let mut doc = input.options.open_and(std::slice::from_ref(&input.file), prepare)?;
+        let mut doc = input.open_and(|doc| self.painters.apply(doc).and_then(|()| prepare(doc)))?;
         doc.set_picture_size(self.size);
         let camera = input.name_errors(document::evaluate(&mut doc).and_then(|()| self.camera(&mut doc)))?;
         let usual = ViewSettings::default();
@@ -108,6 +105,19 @@ impl ViewOptions {
             target: self.target.unwrap_or(camera.target),
             ..camera
         })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct PainterOptions {
+    /// Draw every instance with these painters, in place of its own
+    #[arg(long = "painter", value_name = "TYPE", value_delimiter = ',')]
+    painters: Vec<String>,
+}
+
+impl PainterOptions {
+    pub fn apply(&self, doc: &mut Document) -> Result<()> {
+        self.replace_painters(doc).context("--painter")
     }
 
     fn replace_painters(&self, doc: &mut Document) -> Result<()> {

@@ -5,12 +5,14 @@ mod navigation;
 mod viewport;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use k3d_core::glam::uvec2;
 use k3d_core::view::Viewer;
-use k3d_core::{Document, ErrorContext, Result, bail, props};
+use k3d_core::{Document, ErrorContext, Registry, Result, bail};
 use k3d_gl::Window;
+use k3d_host::{Plugin, Plugins};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{ElementState, KeyEvent, StartCause, WindowEvent};
@@ -28,13 +30,11 @@ const REST: Duration = Duration::from_millis(200);
 /// How often files are looked at. Unlike events, that also works for a save by rename, and over a network.
 const FILE_CHECK: Duration = Duration::from_millis(200);
 
-/// Shows `files` until the window is closed.
-pub fn run(files: &[PathBuf], open: impl FnOnce(&[PathBuf]) -> Result<Document>) -> Result<()> {
-    let mut doc = open(files)?;
-    if files.is_empty() {
-        let cube = doc.add("PolyCube", props! {})?;
-        doc.add("MeshInstance", props! { name: "Cube", input_mesh: cube })?;
-    }
+/// Makes the registry for a set of plugins.
+type Registrar = Box<dyn Fn(&Plugins) -> Result<Arc<Registry>>>;
+
+/// Shows `doc`, which came from `files`, until the window is closed.
+pub fn run(mut doc: Document, files: &[PathBuf], plugins: Plugins, registrar: Registrar) -> Result<()> {
     let is_blank = doc.scene()?.batches().next().is_none();
     // A script is often opened to be mended, and comes back when it is saved.
     let is_script = files.iter().any(|file| k3d_core::files::extension(file) == "lua");
@@ -53,6 +53,8 @@ pub fn run(files: &[PathBuf], open: impl FnOnce(&[PathBuf]) -> Result<Document>)
     let mut desktop = Desktop {
         clock: Clock::new(doc.time()),
         doc,
+        plugins,
+        registrar,
         name,
         faults: Vec::new(),
         last_input: Instant::now(),
@@ -65,6 +67,8 @@ pub fn run(files: &[PathBuf], open: impl FnOnce(&[PathBuf]) -> Result<Document>)
 
 struct Desktop {
     doc: Document,
+    plugins: Plugins,
+    registrar: Registrar,
     name: String,
     clock: Clock,
     /// What failed in the last frame, so that each failure is reported once.
@@ -149,6 +153,16 @@ impl Desktop {
         Ok(())
     }
 
+    /// Says whether any plugin was new or rebuilt. One that fails stays as it was.
+    fn reload_plugins(&mut self) -> bool {
+        let changed = self.plugins.refresh();
+        if changed.is_empty() {
+            return false;
+        }
+        changed.into_iter().filter_map(Plugin::complaint).for_each(warn);
+        (self.registrar)(&self.plugins).map(|registry| self.doc.set_registry(registry)).map_err(warn).is_ok()
+    }
+
     fn exit_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
         if outcome.is_err() {
             self.outcome = outcome;
@@ -171,10 +185,11 @@ impl ApplicationHandler for Desktop {
             return;
         }
         event_loop.set_control_flow(ControlFlow::WaitUntil(now + FILE_CHECK));
+        let is_stale = self.reload_plugins() | self.doc.check_files();
         let Some(Open { viewport, window }) = &mut self.open else { return };
         let comes_to_rest = viewport.view.settings.interactive && now > self.last_input + REST;
         viewport.view.settings.interactive &= !comes_to_rest;
-        if self.doc.check_files() || comes_to_rest {
+        if is_stale || comes_to_rest {
             window.winit().request_redraw();
         }
     }

@@ -6,8 +6,10 @@ mod table;
 
 use std::any::TypeId;
 use std::convert::Infallible;
+use std::ffi::CStr;
 use std::sync::{Arc, Weak};
 
+use glam::Vec3;
 use parking_lot::Mutex;
 
 pub use entry::{Entry, Footprint};
@@ -16,6 +18,7 @@ pub use key::{Argument, Builder, Key};
 use table::Table;
 
 use crate::data::Watcher;
+use crate::{Array, Mesh};
 
 /// Remembers the results of plain functions. Clones share their entries.
 ///
@@ -39,7 +42,16 @@ use crate::data::Watcher;
 /// assert_eq!(cache.stats().entries, 0);
 /// ```
 #[derive(Clone)]
-pub struct Cache(Arc<Mutex<Table>>);
+pub struct Cache(Arc<Mutex<Table>>, pub(crate) Option<Arc<dyn Lender>>);
+
+/// Has the usual entries of some meshes in another cache, as the host has for a plugin.
+pub trait Lender: Send + Sync {
+    /// `"triangles"`, `"edges"` or `"corner_edges"`.
+    fn indices(&self, mesh: &Mesh, name: &CStr) -> Option<Array<u32>>;
+
+    /// `"face_normals"` or `"point_normals"`.
+    fn normals(&self, mesh: &Mesh, name: &CStr) -> Option<Array<Vec3>>;
+}
 
 /// What a cache holds and has done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,7 +76,12 @@ impl Cache {
 
     /// An empty cache that holds about `bytes` at most.
     pub fn with_budget(bytes: usize) -> Self {
-        Self(Arc::new(Mutex::new(Table::new(bytes))))
+        Self(Arc::new(Mutex::new(Table::new(bytes))), None)
+    }
+
+    /// This cache, asking `lender` before it builds triangles, edges or normals.
+    pub fn borrowing_from(&self, lender: Arc<dyn Lender>) -> Self {
+        Self(self.0.clone(), Some(lender))
     }
 
     /// `builder(arguments...)`, built only if it is not here yet.
@@ -152,7 +169,7 @@ mod tests {
     use rayon::prelude::*;
 
     use super::*;
-    use crate::data::{Array, Reuse, parallel};
+    use crate::data::{Reuse, parallel};
 
     fn doubled(values: &[u32]) -> Array<u32> {
         parallel::tabulate(values.len(), |index| 2 * values[index]).into()

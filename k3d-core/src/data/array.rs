@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
+use super::borrowed::Borrowed;
 use super::{Identity, Reuse, Shared};
 
 /// An immutable, reference-counted, copy-on-write array. It reads like a slice.
@@ -18,13 +19,20 @@ use super::{Identity, Reuse, Shared};
 /// assert!(!second.is(&first));
 /// assert_eq!(first[0], 1);
 /// ```
-#[derive(PartialEq)]
-pub struct Array<T>(Shared<Vec<T>>);
+pub struct Array<T>(pub(super) Shared<Storage<T>>);
+
+pub(super) enum Storage<T> {
+    Own(Vec<T>),
+    Borrowed(Box<Borrowed<T>>),
+}
 
 impl<T> Array<T> {
     /// What all clones of this array have in common. Empty arrays are all alike and have none.
     pub fn identity(&self) -> Option<&Identity> {
-        (!self.is_empty()).then(|| self.0.identity())
+        (!self.is_empty()).then(|| match &*self.0 {
+            Storage::Own(_) => self.0.identity(),
+            Storage::Borrowed(borrowed) => borrowed.identity.identity(),
+        })
     }
 
     /// The elements for writing, under a new identity. They are copied first if a clone exists.
@@ -32,7 +40,35 @@ impl<T> Array<T> {
     where
         T: Clone,
     {
-        self.0.edit()
+        if let Storage::Borrowed(_) = &*self.0 {
+            *self = self.to_vec().into();
+        }
+        let Storage::Own(elements) = self.0.edit() else { unreachable!("it was just copied") };
+        elements
+    }
+}
+
+impl<T> Deref for Storage<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        match self {
+            Self::Own(elements) => elements,
+            Self::Borrowed(borrowed) => borrowed.elements(),
+        }
+    }
+}
+
+impl<T: Clone> Clone for Storage<T> {
+    fn clone(&self) -> Self {
+        Self::Own(self.to_vec())
+    }
+}
+
+impl<T: PartialEq> PartialEq for Array<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.is(other) || self[..] == other[..]
     }
 }
 
@@ -71,7 +107,7 @@ impl<T> Default for Array<T> {
 
 impl<T> From<Vec<T>> for Array<T> {
     fn from(elements: Vec<T>) -> Self {
-        Self(Shared::new(elements))
+        Self(Shared::new(Storage::Own(elements)))
     }
 }
 
@@ -98,6 +134,6 @@ impl<'a, T> IntoIterator for &'a Array<T> {
 
 impl<T: fmt::Debug> fmt::Debug for Array<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(formatter)
+        self[..].fmt(formatter)
     }
 }

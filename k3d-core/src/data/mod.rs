@@ -1,6 +1,7 @@
 //! The containers everything else is made of.
 
 mod array;
+mod borrowed;
 pub mod parallel;
 mod ragged;
 mod shared;

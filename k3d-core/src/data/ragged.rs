@@ -39,6 +39,15 @@ impl Offsets {
         Self::from_starts((0..=alike).map(|row| (row * size) as u32).chain(ends).collect())
     }
 
+    /// The rows that [`starts`](Self::starts) describes, unless it does not rise from 0.
+    pub fn with_starts(starts: Array<u32>, cache: &crate::Cache) -> Option<Self> {
+        (starts.first() == Some(&0) && cache.get(<[u32]>::is_sorted, (&starts,))).then(|| Self {
+            rows: starts.len() - 1,
+            size: 0,
+            starts,
+        })
+    }
+
     /// `starts` rises from 0 and ends with the total.
     fn from_starts(starts: Vec<u32>) -> Self {
         let (rows, size) = (starts.len() - 1, starts.get(1).copied().unwrap_or(0));
@@ -99,7 +108,8 @@ impl Offsets {
         self.ranges().enumerate().flat_map(|(row, range)| range.map(move |_| row as u32))
     }
 
-    pub(crate) fn starts(&self) -> &Array<u32> {
+    /// Where each row starts, and then the total. It is empty if the rows are all of one size.
+    pub fn starts(&self) -> &Array<u32> {
         &self.starts
     }
 }

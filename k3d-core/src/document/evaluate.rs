@@ -9,7 +9,7 @@ use anyhow::{Context as _, Result};
 use super::{Document, DocumentNode, NodeId};
 use crate::data::Reuse;
 use crate::mesh::Mesh;
-use crate::node::{Cancelled, Context, Link, Parameters, Property, Trace, Value};
+use crate::node::{Cancelled, Context, Link, NodeType, Parameters, Property, Registry, Trace, Type, Value};
 
 /// Why a node failed. Its dependants share it, so they all name the node at fault.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -119,10 +119,8 @@ impl Document {
 
     /// A context like those this document's nodes run in.
     pub fn context(&self) -> Context {
-        let mut cx =
-            Context::new(self.registry.clone(), self.cache.clone(), self.time, self.canceller.clone());
-        cx.picture_size = self.picture_size;
-        cx
+        Context::new(self.registry.clone(), self.cache.clone(), self.time, self.canceller.clone())
+            .with_picture_size(self.picture_size)
     }
 
     pub(super) fn invalidate(&mut self, id: NodeId) {
@@ -165,7 +163,11 @@ impl Document {
     fn rerun(&mut self, id: NodeId, cx: &mut Context) -> Result<(), Cancelled> {
         self.canceller.take()?;
         let started = Instant::now();
-        let upstream = self[id].links().find_map(|link| self[link.node].error().cloned());
+        let links =
+            self[id].properties.iter().flat_map(|(name, value)| value.links().map(move |link| (name, link)));
+        let upstream = links
+            .filter(|(name, link)| self.stand_in(id, name, link).is_none())
+            .find_map(|(_, link)| self[link.node].error().cloned());
         let mut outcome = match upstream {
             Some(error) => Err(error),
             None => self.run(id, cx, None).map_err(|cause| {
@@ -211,8 +213,11 @@ impl Document {
         let (node_type, mut given) = (self.known_type(id)?, Vec::new());
         let mut inputs = Vec::from_iter(node_type.properties.iter().map(|property| property.default.clone()));
         for (name, value) in &self[id].properties {
-            let resolved =
-                value.map_links(&mut |link| self.follow(link).map(Some)).with_context(|| name.clone())?;
+            let resolved = value
+                .map_links(&mut |link| {
+                    self.stand_in(id, name, link).map_or_else(|| self.follow(link, node_type), Ok).map(Some)
+                })
+                .with_context(|| name.clone())?;
             match node_type.place_of(name) {
                 Some(place) => inputs[place] = resolved.unwrap_or_default(),
                 None if node_type.has_parameters => given.push((name.clone(), resolved.unwrap_or_default())),
@@ -230,8 +235,41 @@ impl Document {
         Ok(output)
     }
 
-    fn follow(&self, link: &Link) -> Result<Value> {
+    /// The default look, for a painter whose plugin is missing. A missing mesh has no harmless stand-in.
+    fn stand_in(&self, id: NodeId, property: &str, link: &Link) -> Option<Value> {
+        if self[link.node].node_type.is_some() {
+            return None;
+        }
+        let wanted = self[id].node_type()?.property(property).ok()?.1.r#type;
+        let default = self
+            .registry
+            .default_painter
+            .as_ref()
+            .filter(|_| wanted.item().unwrap_or(wanted) == Type::Painter);
+        default.cloned().map(Value::Painter)
+    }
+
+    /// Goes on with other node types, as after a plugin was rebuilt. Nodes whose type changed will run again.
+    pub fn set_registry(&mut self, registry: Arc<Registry>) {
+        self.registry = registry;
+        self.node_ids().into_iter().for_each(|id| self.update_type(id));
+    }
+
+    fn update_type(&mut self, id: NodeId) {
+        let new = self.registry.node_type(&self[id].type_name).ok().cloned();
+        if new.as_ref().map(Arc::as_ptr) != self[id].node_type.as_ref().map(Arc::as_ptr) {
+            self.nodes[id].node_type = new;
+            self.invalidate(id);
+        }
+    }
+
+    fn follow(&self, link: &Link, taker: &NodeType) -> Result<Value> {
         let Some(Ok(main)) = &self[link.node].state.outcome else { unreachable!("inputs run first") };
-        self.known_type(link.node)?.output(link.output.as_deref())?.value(main)
+        Ok(match self.known_type(link.node)?.output(link.output.as_deref())?.value(main)? {
+            Value::Painter(child) if taker.output_type() == Type::Painter => {
+                child.as_child(self[link.node].name.clone()).into()
+            }
+            value => value,
+        })
     }
 }

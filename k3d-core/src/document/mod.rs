@@ -50,6 +50,19 @@ slotmap::new_key_type! {
     pub struct NodeId;
 }
 
+impl From<NodeId> for u64 {
+    fn from(id: NodeId) -> Self {
+        id.0.as_ffi()
+    }
+}
+
+impl NodeId {
+    /// The one that became `number`, which is never 0.
+    pub fn from_number(number: u64) -> Self {
+        Self(slotmap::KeyData::from_ffi(number))
+    }
+}
+
 /// A graph of nodes that is evaluated lazily: an edit costs what it dirties.
 pub struct Document {
     registry: Arc<Registry>,
@@ -140,7 +153,6 @@ impl Document {
             failed_instances: BTreeMap::new(),
             warned: BTreeSet::new(),
             logged: BTreeSet::new(),
-
             outward: BTreeSet::new(),
         }
     }

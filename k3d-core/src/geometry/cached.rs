@@ -1,10 +1,12 @@
 //! The cache entries that many nodes and painters want.
 
+use std::ffi::CStr;
+
 use glam::{DVec3, Vec3};
 
 use super::*;
 use crate::cache::{Cache, Key};
-use crate::data::Array;
+use crate::data::{Array, Reuse};
 use crate::mesh::{Attribute, Domain, Faces, Kind, Mesh, PatchForm, Quadric, names};
 
 impl Cache {
@@ -18,18 +20,27 @@ impl Cache {
 
     /// The edges of the faces.
     pub fn edges(&self, mesh: &Mesh) -> Edges {
-        self.get(Edges::of, (mesh.faces(), mesh.points().len()))
+        let lent = || {
+            Some(Edges {
+                ends: self.lent_indices(mesh, c"edges")?,
+                of_corners: self.lent_indices(mesh, c"corner_edges")?,
+            })
+        };
+        lent().unwrap_or_else(|| self.get(Edges::of, (mesh.faces(), mesh.points().len())))
     }
 
     /// The unit normal of each face.
     pub fn face_normals(&self, mesh: &Mesh) -> Array<Vec3> {
-        self.get(face_normals, (mesh.points(), mesh.faces()))
+        self.lent_normals(mesh, c"face_normals")
+            .unwrap_or_else(|| self.get(face_normals, (mesh.points(), mesh.faces())))
     }
 
     /// The unit normal at each point: the mean direction of its faces.
     pub fn point_normals(&self, mesh: &Mesh) -> Array<Vec3> {
-        let around = self.get(faces_around, (mesh.faces(), mesh.points().len()));
-        self.get(vertex_normals, (&self.face_normals(mesh), &around))
+        self.lent_normals(mesh, c"point_normals").unwrap_or_else(|| {
+            let around = self.get(faces_around, (mesh.faces(), mesh.points().len()));
+            self.get(vertex_normals, (&self.face_normals(mesh), &around))
+        })
     }
 
     /// Three points for each triangle of each face in turn.
@@ -42,7 +53,18 @@ impl Cache {
         if faces.offsets().uniform_size() == Some(3) {
             return faces.corners().clone();
         }
-        self.get(triangles, (faces, &self.get(stable_cuts, (mesh.points(), mesh.faces(), self))))
+        let lent = faces.is(mesh.faces()).then(|| self.lent_indices(mesh, c"triangles")).flatten();
+        lent.unwrap_or_else(|| {
+            self.get(triangles, (faces, &self.get(stable_cuts, (mesh.points(), mesh.faces(), self))))
+        })
+    }
+
+    fn lent_indices(&self, mesh: &Mesh, name: &CStr) -> Option<Array<u32>> {
+        self.1.as_ref()?.indices(mesh, name)
+    }
+
+    fn lent_normals(&self, mesh: &Mesh, name: &CStr) -> Option<Array<Vec3>> {
+        self.1.as_ref()?.normals(mesh, name)
     }
 }
 

@@ -7,8 +7,8 @@ use crate::mesh::Faces;
 /// Each pair of points that a side of some face joins, sorted by lower point and then by higher.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Edges {
-    ends: Array<u32>,
-    of_corners: Array<u32>,
+    pub(super) ends: Array<u32>,
+    pub(super) of_corners: Array<u32>,
 }
 
 impl Edges {

@@ -186,6 +186,11 @@ impl Attribute {
         Self { rows: Some(rows.into()), ..Self::new(values) }
     }
 
+    /// From what [`values`](Self::values) and [`rows`](Self::rows) give.
+    pub fn from_parts(values: Values, rows: Option<Array<u32>>) -> Self {
+        Self { values, rows }
+    }
+
     /// The number of elements, with a value or not.
     pub fn len(&self) -> usize {
         self.rows.as_ref().map_or(self.values.len(), |rows| rows.len())

@@ -1,7 +1,7 @@
 //! What reaches a node from outside its properties.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -25,7 +25,7 @@ pub struct Context {
     cache: Cache,
     registry: Arc<Registry>,
     time: f64,
-    pub(crate) picture_size: UVec2,
+    picture_size: UVec2,
     pub(crate) parameters: Option<Arc<Parameters>>,
     canceller: Canceller,
     trace: Arc<Mutex<Trace>>,
@@ -51,6 +51,20 @@ pub(crate) struct Trace {
     pub log: Vec<String>,
 }
 
+/// What a node has asked of its [`Context`], and told it.
+pub struct Usage {
+    /// Whether it asked for the time.
+    pub reads_time: bool,
+    /// Whether it asked for the picture's size.
+    pub reads_picture_size: bool,
+    /// The files that it read.
+    pub files: Vec<PathBuf>,
+    /// Its warnings.
+    pub warnings: Vec<String>,
+    /// The lines that it logged.
+    pub log: Vec<String>,
+}
+
 impl Default for Context {
     fn default() -> Self {
         Self::new(Arc::default(), Cache::default(), 0.0, Canceller::default())
@@ -62,6 +76,11 @@ impl Context {
     pub fn new(registry: Arc<Registry>, cache: Cache, time: f64, canceller: Canceller) -> Self {
         let picture_size = ViewSettings::default().size;
         Self { cache, registry, time, picture_size, parameters: None, canceller, trace: Arc::default() }
+    }
+
+    /// This context for a picture of another size.
+    pub fn with_picture_size(self, picture_size: UVec2) -> Self {
+        Self { picture_size, ..self }
     }
 
     /// The cache that all nodes and painters share.
@@ -129,6 +148,18 @@ impl Context {
             inputs[node_type.property(&name)?.0] = value;
         }
         node_type.run(&inputs, &Self { parameters: None, ..self.clone() })
+    }
+
+    /// What the node has used and said so far.
+    pub fn usage(&self) -> Usage {
+        let Trace { reads_time, reads_picture_size, files, warnings, log, .. } = &*self.trace.lock();
+        Usage {
+            reads_time: *reads_time,
+            reads_picture_size: *reads_picture_size,
+            files: files.iter().map(|file| file.path.clone()).collect(),
+            warnings: warnings.clone(),
+            log: log.clone(),
+        }
     }
 
     /// Passes on a line that a script printed.

@@ -1,11 +1,15 @@
 //! What the derive macros make of a node's struct.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
-use super::{Context, Property, Type, Value, suggestion};
-use crate::paint::{ImeshPainter, Painter};
+use glam::{DAffine3, DVec3};
+
+use super::{AnyValue, Context, Property, Type, Value, suggestion};
+use crate::paint::{Image, ImeshPainter, Painter};
+use crate::{Array, Color, Mesh, Selection};
 
 /// A struct of properties. Derive it with `#[derive(Node)]` or `#[derive(Painter)]`.
 pub trait Node: Default + 'static {
@@ -61,25 +65,46 @@ pub struct PropertyInfo {
     pub unit: Option<Unit>,
     /// The names it takes, if it is a choice.
     pub choices: Vec<Arc<str>>,
-    convert: fn(&Value) -> Result<()>,
+    /// With none, a value need only be of the type.
+    convert: Option<fn(&Value) -> Result<()>>,
 }
 
 impl PropertyInfo {
     /// A property of the type of `default`.
     pub fn new<T: Property>(name: &str, doc: &str, default: T) -> Self {
+        let doc = if doc.is_empty() { T::DOC } else { doc };
+        Self {
+            convert: Some(|value| T::from_value(value).map(drop)),
+            ..Self::of_type(name, doc, T::TYPE, default.into_value())
+        }
+    }
+
+    /// A property whose type is known only as the program runs. It may be left out if its default is nothing.
+    pub fn of_type(name: &str, doc: &str, r#type: Type, default: Value) -> Self {
+        let choices = if let Type::Choice(names) = r#type {
+            names.iter().map(|&name| name.into()).collect()
+        } else {
+            Vec::new()
+        };
         Self {
             name: name.into(),
-            doc: if doc.is_empty() { T::DOC } else { doc }.into(),
-            r#type: T::TYPE,
-            default: default.into_value(),
+            doc: doc.into(),
+            r#type,
+            default,
             min: None,
             max: None,
             unit: None,
-            choices: match T::TYPE {
-                Type::Choice(names) => names.iter().map(|&name| name.into()).collect(),
-                _ => Vec::new(),
-            },
-            convert: |value| T::from_value(value).map(drop),
+            choices,
+            convert: None,
+        }
+    }
+
+    /// `value` in one form however it was written: a colour as four reals, a choice as it is declared.
+    pub fn canonical(&self, value: &Value) -> Result<Value> {
+        if let (Value::Nil, Value::Nil) = (value, &self.default) {
+            Ok(Value::Nil)
+        } else {
+            canonical(self.r#type, value)
         }
     }
 
@@ -100,7 +125,7 @@ impl PropertyInfo {
 
     /// Checks a value that holds no connection.
     pub fn check(&self, value: &Value) -> Result<()> {
-        (self.convert)(value)?;
+        self.convert.map_or_else(|| self.canonical(value).map(drop), |convert| convert(value))?;
         if self.r#type == Type::Text && !self.choices.is_empty() {
             self.choose(value)?;
         }
@@ -119,6 +144,34 @@ impl PropertyInfo {
             ensure!(number.is_nan() || number <= max, "{value} is more than the maximum, {max}");
         }
         Ok(())
+    }
+}
+
+fn canonical(r#type: Type, value: &Value) -> Result<Value> {
+    fn through<T: Property>(value: &Value) -> Result<Value> {
+        T::from_value(value).map(T::into_value)
+    }
+    match r#type {
+        Type::Boolean => through::<bool>(value),
+        Type::Integer => through::<i64>(value),
+        Type::Real => through::<f64>(value),
+        Type::Text | Type::Path => through::<Arc<str>>(value),
+        Type::Choice(names) => Ok(names[value.choose(names)?].into()),
+        Type::Vector => through::<DVec3>(value),
+        Type::Color => Ok(Color::from_value(value)?.to_array().map(f64::from).into()),
+        Type::Matrix => through::<DAffine3>(value),
+        Type::Selection => through::<Selection>(value),
+        Type::Mesh => through::<Mesh>(value),
+        Type::Painter => through::<Painter>(value),
+        Type::Image => through::<Image>(value),
+        Type::Table => through::<BTreeMap<String, Value>>(value),
+        Type::List(Type::Matrix) => through::<Array<DAffine3>>(value),
+        Type::List(item) => Vec::from_value(value)?
+            .iter()
+            .map(|AnyValue(value)| canonical(*item, value))
+            .collect::<Result<Vec<_>>>()
+            .map(Value::list),
+        Type::Instance | Type::Camera | Type::Any => Ok(value.clone()),
     }
 }
 
@@ -153,6 +206,8 @@ impl Port {
     }
 }
 
+type Run = dyn Fn(&[Value], &Context) -> Result<Value> + Send + Sync;
+
 /// All that is known of a kind of node.
 pub struct NodeType {
     /// Its name.
@@ -165,31 +220,46 @@ pub struct NodeType {
     pub outputs: Vec<Port>,
     /// Whether each node can have more properties, which it declares as it runs.
     pub has_parameters: bool,
-    run: fn(&[Value], &Context) -> Result<Value>,
+    run: Box<Run>,
 }
 
 impl NodeType {
+    /// What every node answers to, so that no property can be called so.
+    pub const FIELDS: [&str; 3] = ["name", "type_name", "link"];
+
     /// The type of a node that computes something.
     pub fn evaluating<N: Node + Evaluate>(name: &str, doc: &str, properties: Vec<PropertyInfo>) -> Self {
         let outputs = std::iter::once(Port::main(N::Output::TYPE)).chain(N::more_outputs()).collect();
         let run = |inputs: &[Value], cx: &Context| Ok(N::from_inputs(inputs)?.evaluate(cx)?.into_value());
         Self {
+            outputs,
+            has_parameters: N::HAS_PARAMETERS,
+            ..Self::new(name, doc, properties, N::Output::TYPE, run)
+        }
+    }
+
+    /// The type of a node that `run` computes from one value per property.
+    pub fn new(
+        name: &str,
+        doc: &str,
+        properties: Vec<PropertyInfo>,
+        output: Type,
+        run: impl Fn(&[Value], &Context) -> Result<Value> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
             name: name.into(),
             doc: doc.into(),
             properties,
-            outputs,
-            has_parameters: N::HAS_PARAMETERS,
-            run,
+            outputs: vec![Port::main(output)],
+            has_parameters: false,
+            run: Box::new(run),
         }
     }
 
     /// The type of a node whose output is itself, as a painter.
     pub fn painting<P: Node + ImeshPainter>(name: &str, doc: &str, properties: Vec<PropertyInfo>) -> Self {
-        let run = |inputs: &[Value], _: &Context| {
-            Ok(Value::Painter(Painter::of_node(P::from_inputs(inputs)?, inputs)?))
-        };
-        let outputs = vec![Port::main(Type::Painter)];
-        Self { name: name.into(), doc: doc.into(), properties, outputs, has_parameters: false, run }
+        let run = |inputs: &[Value], _: &Context| Ok(Value::Painter(Painter::new(P::from_inputs(inputs)?)));
+        Self::new(name, doc, properties, Type::Painter, run)
     }
 
     /// What its main output gives.
@@ -215,7 +285,7 @@ impl NodeType {
 
     /// Whether every node of this type answers to `name`.
     pub fn has_field(&self, name: &str) -> bool {
-        ["name", "type_name", "link"].contains(&name)
+        Self::FIELDS.contains(&name)
             || self.place_of(name).is_some()
             || self.outputs.iter().any(|port| port.name == name)
     }
@@ -238,6 +308,9 @@ impl NodeType {
         for (property, input) in self.properties.iter().zip(inputs) {
             property.check_range(input).with_context(|| property.name.clone())?;
         }
-        crate::guarded(|| (self.run)(inputs, cx))
+        match crate::guarded(|| (self.run)(inputs, cx))? {
+            Value::Painter(painter) => painter.with_family(inputs).map(Value::Painter),
+            output => Ok(output),
+        }
     }
 }

@@ -35,7 +35,7 @@ mod registry;
 mod value;
 mod value_serde;
 
-pub use context::{Cancelled, Canceller, Context};
+pub use context::{Cancelled, Canceller, Context, Usage};
 pub(crate) use context::{Parameters, Trace};
 pub use declaration::{Evaluate, Node, NodeType, Port, PropertyInfo, Unit};
 pub use format::{Encoding, Export, ExportedNode, MeshFormat, Placed};

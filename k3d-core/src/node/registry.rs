@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 
 use super::{MeshFormat, Node, NodeType, ProgressDisplay, suggestion};
 use crate::files;
@@ -45,10 +45,19 @@ impl Registry {
     /// # Panics
     /// If one of that name is here already.
     pub fn add<N: Node>(&mut self) -> &mut Self {
-        let node_type = N::node_type();
-        let replaced = self.node_types.insert(node_type.name.clone(), Arc::new(node_type));
-        assert!(replaced.is_none(), "{} is registered twice", std::any::type_name::<N>());
+        self.add_type(Arc::new(N::node_type())).expect("each built-in type has its own name");
         self
+    }
+
+    /// Adds a node type, unless one of that name is here already.
+    pub fn add_type(&mut self, node_type: Arc<NodeType>) -> Result<()> {
+        ensure!(
+            !self.node_types.contains_key(&node_type.name),
+            "there is a node type `{}` already",
+            node_type.name
+        );
+        self.node_types.insert(node_type.name.clone(), node_type);
+        Ok(())
     }
 
     /// Adds a file format.

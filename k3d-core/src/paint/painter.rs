@@ -2,12 +2,13 @@
 
 use std::fmt;
 use std::ops::Deref;
+use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{PainterRenderState, PainterSelectionState};
 use crate::data::Shared;
-use crate::{Hint, Mesh, Value};
+use crate::{Hint, Mesh, Value, guarded};
 
 /// The most painters that one painter may hand a mesh to, through all its children.
 pub const MAX_PAINTER_FAMILY: usize = 1000;
@@ -50,7 +51,7 @@ impl Painter {
     }
 
     /// Collections of collections could otherwise overflow the stack, or double the work at every level.
-    pub(crate) fn of_node(painter: impl ImeshPainter + 'static, inputs: &[Value]) -> Result<Self> {
+    pub(crate) fn with_family(self, inputs: &[Value]) -> Result<Self> {
         let mut family = 1;
         for input in inputs {
             input.for_each_leaf(&mut |leaf| {
@@ -61,11 +62,41 @@ impl Painter {
             family <= MAX_PAINTER_FAMILY,
             "it would call {family} painters; the limit is {MAX_PAINTER_FAMILY}"
         );
-        Ok(Self { family, ..Self::new(painter) })
+        Ok(Self { family, ..self })
+    }
+
+    /// This painter as a child, whose failures and panics are its own and bear its node's `name`.
+    pub(crate) fn as_child(&self, name: Arc<str>) -> Self {
+        Self { family: self.family, ..Self::new(Child { painter: self.clone(), name }) }
     }
 
     pub(crate) fn number(&self) -> u64 {
         self.painter.identity().number()
+    }
+}
+
+struct Child {
+    painter: Painter,
+    name: Arc<str>,
+}
+
+impl ImeshPainter for Child {
+    fn paint_mesh(&self, mesh: &Mesh, state: &mut PainterRenderState) -> Result<()> {
+        guarded(|| self.painter.paint_mesh(mesh, state)).with_context(|| format!("node `{}`", self.name))
+    }
+
+    fn select_mesh(
+        &self,
+        mesh: &Mesh,
+        state: &mut PainterRenderState,
+        selection: &PainterSelectionState,
+    ) -> Result<()> {
+        guarded(|| self.painter.select_mesh(mesh, state, selection))
+            .with_context(|| format!("node `{}`", self.name))
+    }
+
+    fn mesh_changed(&self, mesh: &Mesh, hint: Hint) {
+        self.painter.mesh_changed(mesh, hint);
     }
 }
 

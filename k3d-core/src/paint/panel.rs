@@ -23,6 +23,9 @@ impl PainterRenderState<'_> {
     ///
     /// An image that is there already is not shown again, so each batch of a painter may offer the same one.
     pub fn panel(&mut self, image: &Image) {
+        if let Some(relay) = self.relay {
+            return relay.panel(image);
+        }
         let earlier = Vec::from_iter(self.draws.iter().filter_map(panel_of));
         if self.pick.is_some() || earlier.iter().any(|other| other.pixels.is(&image.pixels)) {
             return;

@@ -14,6 +14,19 @@ impl Part {
         self.0.is_empty()
     }
 
+    /// The placements in some ranges of slots, unless those do not rise within `batch`.
+    pub fn of_slots(slots: Vec<Range<usize>>, batch: &Batch) -> Option<Self> {
+        let ends = slots.iter().flat_map(|slots| [slots.start, slots.end]);
+        ends.chain([batch.count()])
+            .is_sorted()
+            .then(|| Self(slots.into_iter().filter(|slots| !slots.is_empty()).collect()))
+    }
+
+    /// Where its placements are, counted through the batch's chunks.
+    pub fn slots(&self) -> &[Range<usize>] {
+        &self.0
+    }
+
     pub(super) fn whole(batch: &Batch) -> Self {
         Self(std::iter::once(0..batch.count()).collect())
     }

@@ -6,7 +6,8 @@ use rayon::prelude::*;
 
 use super::cull::{self, Reach};
 use super::{
-    Component, Draw, Frame, ImeshPainter, Occasion, PainterSelectionState, Part, Phase, Recorded, Run, Shape,
+    Component, Draw, Frame, ImeshPainter, Occasion, PainterSelectionState, Part, Phase, Recorded, Relay,
+    Role, Run, Shape,
 };
 use crate::cache::{Entry, Key};
 use crate::data::{Reuse, Shared, parallel};
@@ -25,11 +26,13 @@ pub struct PainterRenderState<'a> {
     /// Lasts while one draw list is recorded.
     recording: &'a Shared<()>,
     pub(super) pick: Option<PainterSelectionState>,
-    part: Option<&'a Part>,
+    pub(super) part: Option<&'a Part>,
     level: usize,
     /// The mesh is not the instances' own, so its components mean nothing to them.
     is_foreign: bool,
     pub(super) draws: &'a mut Vec<Recorded>,
+    /// Takes all that is recorded, in place of `draws`.
+    pub(super) relay: Option<&'a dyn Relay>,
 }
 
 /// What is being drawn.
@@ -42,7 +45,18 @@ impl<'a> PainterRenderState<'a> {
         pick: Option<PainterSelectionState>,
         draws: &'a mut Vec<Recorded>,
     ) -> Self {
-        Self { scene, batch, frame, recording, pick, part: None, level: 0, is_foreign: false, draws }
+        Self {
+            scene,
+            batch,
+            frame,
+            recording,
+            pick,
+            part: None,
+            level: 0,
+            is_foreign: false,
+            draws,
+            relay: None,
+        }
     }
 
     /// The cache that all nodes, painters and viewports share.
@@ -108,9 +122,9 @@ impl<'a> PainterRenderState<'a> {
         self.cache().find(&key).unwrap_or_else(|| self.cache().stable(&key, work()))
     }
 
-    /// Whether this is for a pick.
-    pub fn is_pick(&self) -> bool {
-        self.pick.is_some()
+    /// The pick that this is for, if any.
+    pub fn pick(&self) -> Option<PainterSelectionState> {
+        self.pick
     }
 
     /// `draw` made transparent, with its primitives from the farthest to the nearest in the first instance.
@@ -146,6 +160,9 @@ impl PainterRenderState<'_> {
     pub fn draw(&mut self, draw: Draw) -> Result<()> {
         match self.pick {
             Some(pick) => self.select(draw, Component::Node, &pick),
+            None if let Some(relay) = self.relay => {
+                relay.record(&draw, Role::Draw, Component::Node, self.part)
+            }
             None => self.record(draw, false),
         }
     }
@@ -154,7 +171,13 @@ impl PainterRenderState<'_> {
     ///
     /// If the pick asks for another kind, triangles still hide what is behind them.
     pub fn select(&mut self, draw: Draw, kind: Component, selection: &PainterSelectionState) -> Result<()> {
+        if let Some(relay) = self.relay {
+            return relay.record(&draw, Role::Show, kind, self.part);
+        }
         let is_target = (selection.mode == kind && !self.is_foreign) || selection.mode == Component::Node;
+        if is_target && selection.mode != Component::Node {
+            draw.validate_sources(kind, self.batch.mesh(), self.cache())?;
+        }
         let hides = draw.shape == Shape::Triangles && !selection.through && draw.phase < Phase::Additive;
         if is_target || hides { self.record(draw, is_target) } else { Ok(()) }
     }
@@ -169,6 +192,9 @@ impl PainterRenderState<'_> {
             || self.is_foreign
         {
             return Ok(());
+        }
+        if let Some(relay) = self.relay {
+            return relay.record(draw, Role::Highlight, kind, self.part);
         }
         for run in self.cull(draw) {
             for (place, placement) in run.range.clone().zip(run.placements()) {
@@ -273,17 +299,14 @@ impl<'a> PainterRenderState<'a> {
     pub fn posed(&mut self, mesh: &Mesh, poses: &Array<Pose>, painter: &dyn ImeshPainter) -> Result<()> {
         let (count, cache) = (self.batch.count() * poses.len(), self.cache());
         ensure!(count <= MOST_POSED, "it would draw a mesh {count} times; the limit is {MOST_POSED}");
+        ensure!(self.relay.is_none(), "a plugin cannot pose meshes");
         ensure!(self.level < MOST_LEVELS, "painters that pose meshes nest more than {MOST_LEVELS} deep");
         if count == 0 || mesh.is_empty() {
             return Ok(());
         }
-        let key = self
-            .batch
-            .chunks()
-            .iter()
-            .fold(Key::new::<Pose>().with(poses), |key, chunk| key.with(&chunk.placements));
-        let batch =
-            cache.get_or_build(&key, || Shared::new(self.batch.nested(mesh, cache.bounds(mesh), poses)));
+        let batch = cache.get_or_build(&self.batch.key::<Pose>().with(poses), || {
+            Shared::new(self.batch.nested(mesh, poses, cache))
+        });
         let part = self.part.map(|part| part.repeated(poses.len()));
         let (level, is_foreign) = (self.level + 1, self.is_foreign || !mesh.is(self.batch.mesh()));
         PainterRenderState {

@@ -3,14 +3,14 @@
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::{Body, Draw, Input, Phase, Shape, Sources, Thickness};
-use crate::Cache;
+use super::{Body, Component, Draw, Input, Phase, Shape, Sources, Thickness};
+use crate::{Cache, Kind, Mesh};
 
 impl Draw {
     /// A renderer trusts what passes this, and would otherwise read outside its buffers.
     pub(super) fn validate(&self, cache: &Cache) -> Result<()> {
         let (count, primitives) = (self.positions.len(), self.primitive_count());
-        let needed = self.indices.as_ref().map_or(0, |indices| cache.get(vertices_needed, (indices,)));
+        let needed = self.indices.as_ref().map_or(0, |indices| cache.get(elements_needed, (indices,)));
         ensure!(needed <= count, "a draw uses vertex {}, and has only {count}", needed - 1);
         let own = [
             self.normals.as_ref().map(|all| all.len()),
@@ -60,9 +60,33 @@ impl Draw {
         }
         Ok(())
     }
+
+    /// What a pick gives is looked up in the mesh.
+    pub(super) fn validate_sources(&self, kind: Component, mesh: &Mesh, cache: &Cache) -> Result<()> {
+        let count = match kind {
+            Component::Node => return Ok(()),
+            Component::Point => mesh.points().len(),
+            Component::Edge => cache.edges(mesh).len(),
+            Component::Face => mesh.faces().len(),
+            Component::Curve => mesh.primitives(Kind::Curve).len(),
+            Component::Patch => mesh.primitives(Kind::Patch).len(),
+        };
+        let needed = match &self.sources {
+            Sources::Same => self.primitive_count(),
+            Sources::Listed(components) => cache.get(elements_needed, (components,)),
+            Sources::Grouped(rows) => rows.len(),
+        };
+        ensure!(
+            needed <= count,
+            "a draw stands for {} {}, and the mesh has only {count}",
+            kind.name(),
+            needed - 1
+        );
+        Ok(())
+    }
 }
 
-fn vertices_needed(indices: &[u32]) -> usize {
+fn elements_needed(indices: &[u32]) -> usize {
     indices
         .par_chunks(1 << 16)
         .filter_map(|chunk| chunk.iter().copied().max())

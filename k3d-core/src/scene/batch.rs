@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::Uniforms;
-use crate::cache::Footprint;
+use crate::cache::{Cache, Footprint, Key};
 
 use crate::document::NodeId;
 use crate::geometry::{Bounds, BoundsTree, MortonOrder};
@@ -92,14 +92,34 @@ impl Batch {
         Self { mesh, mesh_bounds, painter: None, painter_node, chunks: Vec::new(), tree, stretch: 0.0 }
     }
 
+    /// `mesh` at `placements`, in that order, with no painter.
+    pub fn of(
+        mesh: &Mesh,
+        placements: impl Iterator<Item = Placement>,
+        painter_node: Option<NodeId>,
+        cache: &Cache,
+    ) -> Self {
+        let mut batch =
+            Self { mesh: mesh.clone(), mesh_bounds: cache.bounds(mesh), ..Self::new(painter_node) };
+        placements.for_each(|placement| batch.push(placement));
+        batch.refit(0..batch.chunks.len());
+        batch
+    }
+
     /// `mesh` in each of `poses` at each of these placements, in that order.
-    pub(crate) fn nested(&self, mesh: &Mesh, mesh_bounds: Bounds, poses: &[Pose]) -> Self {
-        let mut nested = Self { mesh: mesh.clone(), mesh_bounds, ..Self::new(self.painter_node) };
-        for placement in self.chunks.iter().flat_map(|chunk| &chunk.placements) {
-            poses.iter().for_each(|pose| nested.push(placement.posed(pose)));
-        }
-        nested.refit(0..nested.chunks.len());
-        nested
+    pub(crate) fn nested(&self, mesh: &Mesh, poses: &[Pose], cache: &Cache) -> Self {
+        let posed = self.placements().flat_map(|placement| poses.iter().map(|pose| placement.posed(pose)));
+        Self::of(mesh, posed, self.painter_node, cache)
+    }
+
+    /// Every placement.
+    pub fn placements(&self) -> impl Iterator<Item = &Placement> {
+        self.chunks.iter().flat_map(|chunk| &chunk.placements)
+    }
+
+    /// A key for what is derived from the placements.
+    pub fn key<Family: 'static>(&self) -> Key<'_> {
+        self.chunks.iter().fold(Key::new::<Family>(), |key, chunk| key.with(&chunk.placements))
     }
 
     /// The mesh.
@@ -161,7 +181,7 @@ impl Batch {
                 (matrix.matrix3.transpose_mul_vec3(direction), (matrix.translation - origin).dot(direction));
             offset + points.iter().map(|point| point.dot(local)).fold(f64::NEG_INFINITY, f64::max)
         };
-        self.chunks.iter().flat_map(|chunk| &chunk.placements).map(extent).fold(f64::NEG_INFINITY, f64::max)
+        self.placements().map(extent).fold(f64::NEG_INFINITY, f64::max)
     }
 
     pub(super) fn chunk_of(slot: usize) -> usize {
@@ -195,7 +215,7 @@ impl Batch {
         if self.chunks.len() <= 1 {
             return false;
         }
-        let all = Vec::from_iter(self.chunks.iter().flat_map(|chunk| &chunk.placements));
+        let all = Vec::from_iter(self.placements());
         let centres = Vec::from_iter(
             all.iter().map(|placement| placement.matrix.transform_point3(self.mesh_bounds.centre())),
         );

@@ -33,6 +33,11 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// A scene of one batch, outside any document.
+    pub fn of(batch: Arc<Batch>, cache: Cache, time: f64) -> Self {
+        Self { batches: [([Source::Unset; 2], batch)].into(), cache, time }
+    }
+
     /// One batch for each pair of a mesh and a painter.
     pub fn batches(&self) -> impl Iterator<Item = &Batch> {
         self.batches.values().map(|batch| &**batch)

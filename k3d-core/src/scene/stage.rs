@@ -104,8 +104,7 @@ impl Stage {
                 // Sorting only after so many edits keeps its cost per edit logarithmic.
                 *disorder = 0;
                 batch.refit(0..batch.chunks().len());
-                for (slot, placement) in batch.chunks().iter().flat_map(|chunk| &chunk.placements).enumerate()
-                {
+                for (slot, placement) in batch.placements().enumerate() {
                     *slot_of(&mut self.members, placement) = slot as u32;
                 }
             } else {

@@ -63,11 +63,12 @@ fn pixels(picture: DynamicImage) -> Image {
 /// Only what is an image is kept, so that a model cannot bring any other file along into an export.
 pub fn texture(bytes: Vec<u8>) -> Result<Texture> {
     let is_opaque = !decoder(&bytes)?.color_type().has_alpha();
-    Ok(Texture {
-        bytes: bytes.into(),
-        is_opaque,
-        decoder: |bytes| Ok(pixels(DynamicImage::from_decoder(decoder(bytes)?)?)),
-    })
+    Ok(Texture { bytes: bytes.into(), is_opaque, decoder: decode_texture })
+}
+
+/// The pixels of an image file, as they are stored.
+pub fn decode_texture(bytes: &[u8]) -> Result<Image> {
+    Ok(pixels(DynamicImage::from_decoder(decoder(bytes)?)?))
 }
 
 /// A texture that cannot be read is a warning.

@@ -16,7 +16,7 @@ use k3d_core::Registry;
 use k3d_core::prelude::*;
 
 pub use gltf::{Gltf, GltfReader, MeshPart};
-pub use images::ImageReader;
+pub use images::{ImageReader, decode_texture};
 pub use k3d_xml::K3dXml;
 pub use obj::Obj;
 pub use ply::Ply;

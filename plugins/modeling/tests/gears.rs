@@ -89,7 +89,8 @@ fn particles_spread_evenly_and_follow_their_seed() -> Result<()> {
             .evaluate(&cx)
     };
     // Each test holds for a quarter of its region.
-    let quarters: [(_, fn(&DVec3) -> bool); 4] = [
+    type Test = fn(&DVec3) -> bool;
+    let quarters: [(_, Test); 4] = [
         (Region::Sphere, |point| point.x > 2.5 && (point.length() - 5.0).abs() < 1e-12),
         (Region::Ball, |point| point.length().powi(3) < 125.0 / 4.0),
         (Region::Box, |point| point.y > 2.5),

@@ -1,10 +1,12 @@
 //! Work that no peer has a row for. Each case prints its figures.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use k3d_core::prelude::*;
-use k3d_core::props;
+use k3d_core::{Document, props};
 use k3d_gl::{Gpu, View};
+use k3d_host::{Loading, Plugins};
 
 use crate::harness::{document, megabytes};
 
@@ -13,7 +15,8 @@ pub fn report() -> Result<()> {
     deformers()?;
     poly_table()?;
     changing_shader()?;
-    expressions()
+    expressions()?;
+    plugin_painters()
 }
 
 /// The median of some runs of `work`, in milliseconds.
@@ -136,5 +139,48 @@ fn expressions() -> Result<()> {
         doc.output(node, None).map(drop)
     })?;
     println!("an expression: {:.0} µs", each * 1e3);
+    Ok(())
+}
+
+/// The same painters, built in and from a library, taking turns frame by frame.
+fn plugin_painters() -> Result<()> {
+    let file =
+        format!("deps/{}k3d_test_plugin{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX);
+    let named = [std::env::current_exe()?.with_file_name(file)];
+    let plugins = Plugins::load(&named, Vec::new(), &k3d_app::registry(), Loading::InPlace);
+    let (registry, gpu) = (Arc::new(k3d_app::registry_with(&plugins)?), Gpu::headless()?);
+    let scenes = [
+        ("FacePainter", 1000, 1),
+        ("EdgePainter", 500, 1),
+        ("FacePainter", 4, 10_000),
+        ("FacePainter", 16, 1),
+    ];
+    for (painter, segments, copies) in scenes {
+        let mut stands = Vec::new();
+        for painter in [painter.into(), format!("Plugin{painter}")] {
+            let (mut doc, mut view) = (Document::new(registry.clone()), View::new(&gpu, Default::default()));
+            let torus = doc.add("PolyTorus", props! { u_segments: segments, v_segments: segments })?;
+            let painter = doc.add(&painter, props! {})?;
+            for copy in 0..copies {
+                let position = [copy % 100 * 15, copy / 100 * 15, 0];
+                doc.add("MeshInstance", props! { input_mesh: torus, painter: painter, position: position })?;
+            }
+            view.settings.samples = 1;
+            view.settings.frame_all(doc.scene()?);
+            stands.push((doc, view, Vec::new()));
+        }
+        for _ in 0..41 {
+            for (doc, view, times) in &mut stands {
+                view.settings.camera.eye = DQuat::from_rotation_z(0.01) * view.settings.camera.eye;
+                times.push(median_ms(1, |_| view.render(doc.scene()?).map(drop))?);
+            }
+        }
+        let [own, loaded] = [0, 1].map(|stand| median(stands[stand].2.clone()));
+        println!(
+            "{painter} on {copies} of {} faces: {own:.2} ms built in, {loaded:.2} as a plugin ({:+.1}%)",
+            segments * segments,
+            100.0 * (loaded / own - 1.0)
+        );
+    }
     Ok(())
 }
