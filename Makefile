@@ -53,4 +53,6 @@ pictures:
 		$(K3D) render $$file -o docs/images/painters/$$(basename $$file .ron).png --size 320x240 || exit; done
 	mogrify -strip docs/images/painters/*.png
 	for name in sunflower knot ridges; do $(K3D) render examples/poly/$$name.lua -o target/$$name.png --size 400x340; done
+	for name in bracket railing; do $(K3D) render examples/jobs/$$name.ron -o target/$$name.png --size 480x360; done
+	convert target/bracket.png target/railing.png +append -strip docs/images/jobs.png
 	convert target/sunflower.png target/knot.png target/ridges.png +append -strip docs/images/poly.png

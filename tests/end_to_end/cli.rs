@@ -156,7 +156,7 @@ fn info_and_export_are_in_world_space_and_a_mirrored_copy_still_faces_out() -> R
 #[test]
 fn nodes_is_the_manual_and_every_property_has_a_page() -> Result<()> {
     let folder = Folder::new()?;
-    assert_mentions!(folder.run("nodes")?, "TwistPoints       Twists points around an axis.\n");
+    assert_mentions!(folder.run("nodes")?, "TwistPoints                Twists points around an axis.\n");
     assert_mentions!(folder.run("nodes PolyCube")?, "rows: integer, at least 1, default 1\n", "output_mesh");
     let twist = folder.json("nodes TwistPoints")?;
     assert_eq!(

@@ -3,9 +3,11 @@
 mod cli;
 mod document;
 mod draws;
+mod every_modifier;
 mod every_painter;
 mod files;
 mod films;
+mod jobs;
 mod lod;
 mod lua;
 mod painters;

@@ -181,7 +181,7 @@ fn a_plugins_node_depends_on_what_it_reads_and_its_mesh_is_checked() -> Result<(
     std::fs::write(&file, "four")?;
     assert!(doc.check_files());
     assert_eq!(doc.mesh(probe)?.points()[0], dvec3(3.0, 4.0, 0.0));
-    assert_eq!(doc.take_warnings(), ["it read a file"]);
+    assert_eq!(doc.take_warnings(), ["node `Probe`: it read a file"]);
 
     doc.set(probe, "faces", [[0, 0, 9]])?;
     assert_mentions!(message(doc.mesh(probe)), "invalid mesh", "face 0: point 9 does not exist");

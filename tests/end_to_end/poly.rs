@@ -196,7 +196,7 @@ fn the_command_line_opens_a_script_on_its_own_canvas() -> Result<()> {
 
     let (code, _, errors) = folder.run_with("render art.LUA -o out.png --background 0,0,1", &[])?;
     assert_eq!((code, folder.png("out.png")?.1[0]), (0, [0, 0, 255]));
-    assert_mentions!(errors, "warning: the script uses the texture INPUT");
+    assert_mentions!(errors, "warning: node `LuaPoly`: the script uses the texture INPUT");
     Ok(())
 }
 

@@ -163,11 +163,15 @@ fn read_value(text: &str, wanted: Type, doc: &Document) -> Result<Value> {
             Ok(doc.find(text)?.into())
         }
         (Err(error), _) if !is_textual && text.starts_with(['[', '{', '(']) => Err(error),
-        _ => match item.filter(|_| !text.starts_with('#')) {
-            Some(item) => Ok(Value::list(
-                text.split(',').map(|part| read_value(part.trim(), item, doc)).collect::<Result<Vec<_>>>()?,
-            )),
-            None => Ok(text.into()),
-        },
+        _ => {
+            match item.filter(|_| !text.starts_with('#') && (wanted != Type::Vector || text.contains(','))) {
+                Some(item) => Ok(Value::list(
+                    text.split(',')
+                        .map(|part| read_value(part.trim(), item, doc))
+                        .collect::<Result<Vec<_>>>()?,
+                )),
+                None => Ok(text.into()),
+            }
+        }
     }
 }

@@ -101,6 +101,9 @@ enum Command {
         /// Print JSON
         #[arg(long)]
         json: bool,
+        /// Print the whole reference as Markdown
+        #[arg(long, conflicts_with_all = ["type_name", "json"])]
+        markdown: bool,
         #[command(flatten)]
         plugins: PluginOptions,
     },
@@ -160,9 +163,13 @@ fn run(arguments: Arguments) -> Result<String> {
         }
         Command::Pick { input, pick, view } => pick.run(&input, &view),
         Command::Run { options, words } => run::script(options, &words).map(|()| String::new()),
-        Command::Nodes { type_name, json, plugins } => {
+        Command::Nodes { type_name, json, markdown, plugins } => {
             let registry = crate::registry_with(&plugins.load(Loading::InPlace)?)?;
-            nodes::report(&registry, type_name.as_deref(), json)
+            if markdown {
+                Ok(nodes::markdown(&registry))
+            } else {
+                nodes::report(&registry, type_name.as_deref(), json)
+            }
         }
         Command::Plugins { json, plugins } => plugins.report(json),
         Command::NewPlugin(options) => options.run(),

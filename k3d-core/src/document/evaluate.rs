@@ -105,10 +105,12 @@ impl Document {
         }
     }
 
-    /// The warnings of the nodes that have run since this was last asked.
+    /// The warnings of the nodes that have run since this was last asked, each with its node's name.
     pub fn take_warnings(&mut self) -> Vec<String> {
         let warned = std::mem::take(&mut self.warned).into_iter().filter_map(|id| self.nodes.get(id));
-        warned.flat_map(DocumentNode::warnings).cloned().collect()
+        warned
+            .flat_map(|node| node.warnings().iter().map(|warning| format!("node `{}`: {warning}", node.name)))
+            .collect()
     }
 
     /// What the scripts that have run since this was last asked printed.

@@ -45,11 +45,7 @@ impl Document {
         for (name, _) in self[id].properties.iter().filter(|(name, _)| node_type.place_of(name).is_none()) {
             let Trace { parameters, warnings, .. } = &mut **trace.get_or_insert_default();
             if parameters.iter().all(|info| info.name != *name) {
-                warnings.push(format!(
-                    "node `{}`: {}",
-                    self[id].name,
-                    node_type.no_property(name, parameters)
-                ));
+                warnings.push(node_type.no_property(name, parameters).to_string());
             }
         }
     }

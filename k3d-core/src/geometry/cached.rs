@@ -48,6 +48,11 @@ impl Cache {
         self.triangles_on(mesh, mesh.faces())
     }
 
+    /// The same with face corners in place of points.
+    pub fn corner_triangles(&self, mesh: &Mesh) -> Array<u32> {
+        self.triangles_on(mesh, &self.get(Vertices::per_corner, (mesh.faces(),)).faces)
+    }
+
     /// The same triangles, on `faces`: the mesh's own with other vertices at their corners.
     pub fn triangles_on(&self, mesh: &Mesh, faces: &Faces) -> Array<u32> {
         if faces.offsets().uniform_size() == Some(3) {

@@ -62,6 +62,18 @@ impl Edges {
         !self.is_empty() && self.faults(faces).all(|fault| fault.is_none())
     }
 
+    /// Fails at the first edge with a fault that `is_fatal` accepts, and names it.
+    pub fn check(&self, faces: &Faces, is_fatal: impl Fn(EdgeFault) -> bool) -> anyhow::Result<()> {
+        match self
+            .faults(faces)
+            .zip(self.pairs())
+            .find_map(|(fault, ends)| Some((fault.filter(|&fault| is_fatal(fault))?, ends)))
+        {
+            Some((fault, [from, to])) => anyhow::bail!("the edge from point {from} to point {to} {fault}"),
+            None => Ok(()),
+        }
+    }
+
     /// What is wrong with each edge, if anything.
     pub fn faults(&self, faces: &Faces) -> impl Iterator<Item = Option<EdgeFault>> + use<> {
         let mut walks = vec![[0u8; 2]; self.len()];
@@ -87,6 +99,17 @@ pub enum EdgeFault {
     NonManifold,
     /// Its two faces disagree on which side is out.
     Flipped,
+}
+
+/// The end of a sentence about an edge.
+impl std::fmt::Display for EdgeFault {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::Open => "has only one face; WeldPoints or CapHoles may close the mesh",
+            Self::NonManifold => "has more than two faces; RemoveDegenerate may mend that",
+            Self::Flipped => "joins faces that disagree on which side is out; OrientFaces mends that",
+        })
+    }
 }
 
 impl Footprint for Edges {

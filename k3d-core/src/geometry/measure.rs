@@ -17,6 +17,16 @@ pub fn volume(points: &[DVec3], faces: &Faces) -> f64 {
     sum_over(faces, |face| (face.centre(points) - apex).dot(face.area_vector(points))) / 3.0
 }
 
+/// The shares of a triangle's corners in the foot of `point` on its plane, unless it is a sliver.
+pub fn barycentric([a, b, c]: [DVec3; 3], point: DVec3) -> Option<DVec3> {
+    let (first, second, offset) = (b - a, c - a, point - a);
+    let normal = first.cross(second);
+    let shares = glam::dvec2(offset.cross(second).dot(normal), first.cross(offset).dot(normal))
+        / normal.length_squared();
+    let has_area = normal.length_squared() > 1e-16 * first.length_squared() * second.length_squared();
+    (has_area && shares.is_finite()).then(|| DVec3::new(1.0 - shares.x - shares.y, shares.x, shares.y))
+}
+
 fn sum_over(faces: &Faces, term: impl Fn(Face) -> f64 + Sync) -> f64 {
     let sums =
         parallel::stretches(faces.len(), |range| range.map(|face| term(faces.face(face))).sum::<f64>());

@@ -2,10 +2,12 @@
 //!
 //! [`Cache`](crate::Cache) has a method for each result that is worth keeping.
 
+mod adjacency;
 mod axis;
 mod bounds;
 mod cached;
 mod clusters;
+mod creases;
 mod edges;
 mod frustum;
 mod knots;
@@ -25,16 +27,17 @@ mod vertices;
 mod weld;
 mod wire;
 
+pub use adjacency::Adjacency;
 pub use axis::Axis;
 pub use bounds::Bounds;
 pub use clusters::{ClusterBounds, NormalCone, cluster_bounds, clusters};
 pub use edges::{EdgeFault, Edges};
 pub use frustum::{Frustum, Overlap, Ray};
 pub use knots::{Knots, MAX_ORDER, Span};
-pub use measure::{Magnitude, area, volume};
+pub use measure::{Magnitude, area, barycentric, volume};
 pub use morton::MortonOrder;
 pub use normals::{corners_around, face_normals, faces_around, normal_matrix, sharp_fans, vertex_normals};
-pub use planar::without_holes;
+pub use planar::{is_inside, without_holes};
 pub use random::Random;
 pub use scatter::scatter;
 pub use solid::is_solid;

@@ -7,7 +7,7 @@ use spade::handles::FixedVertexHandle;
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
 /// Whether `point` is inside an odd number of the loops that `sides` make up.
-pub(super) fn is_inside(point: DVec2, sides: &[[DVec2; 2]]) -> bool {
+pub fn is_inside(point: DVec2, sides: &[[DVec2; 2]]) -> bool {
     let passes_right = |[from, to]: &&[DVec2; 2]| {
         (from.y > point.y) != (to.y > point.y)
             && ((to - from).perp_dot(point - from) > 0.0) == (to.y > from.y)
@@ -72,6 +72,19 @@ impl Plan {
         }
         kept
     }
+}
+
+/// Three corners for each triangle in an anticlockwise `outline`, unless two of its corners are at one place.
+pub(super) fn delaunay(outline: &[DVec2]) -> Option<Vec<u32>> {
+    let (mut plan, count) = (Plan::default(), outline.len() as u32);
+    outline
+        .iter()
+        .zip(0..)
+        .try_for_each(|(&point, corner)| (plan.add_point(point).ok()? == corner).then_some(()))?;
+    let sides = (0..count).map(|corner| [corner, (corner + 1) % count]);
+    sides.clone().for_each(|[from, to]| plan.add_side(from, to));
+    let sides = Vec::from_iter(sides.map(|side| side.map(|corner| outline[corner as usize])));
+    Some(plan.triangles_inside(&sides).into_flattened())
 }
 
 /// Cuts a face with holes into a few simple polygons on its own corners, wound as its outline is.

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use anyhow::{Result, ensure};
 use glam::{DMat3, DVec3, dvec3};
 
-use super::{Random, Tolerance, Vertices, triangle_offsets};
+use super::{Random, Tolerance, triangle_offsets};
 use crate::data::{Ragged, parallel};
 use crate::mesh::{Origins, names};
 use crate::{Attribute, Cache, Domain, Mesh};
@@ -15,7 +15,7 @@ use crate::{Attribute, Cache, Domain, Mesh};
 pub fn scatter(surface: &Mesh, count: usize, seed: u32, cache: &Cache) -> Result<Mesh> {
     let surface = surface.tessellated(Tolerance::EXPORT)?;
     let (faces, face_of) = (surface.faces(), triangle_offsets(surface.faces()));
-    let corners = cache.triangles_on(&surface, &cache.get(Vertices::per_corner, (faces,)).faces);
+    let corners = cache.corner_triangles(&surface);
     let (triangles, point) = (corners.as_chunks::<3>().0, |corner: u32| faces.corners()[corner as usize]);
     let places = |triangle: usize| triangles[triangle].map(|corner| surface.points()[point(corner) as usize]);
     let area_vector = |[a, b, c]: [DVec3; 3]| (b - a).cross(c - a);

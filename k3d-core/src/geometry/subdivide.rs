@@ -5,18 +5,20 @@
 use glam::DVec3;
 
 use super::Edges;
+use super::creases::{sharpened, softened};
 use crate::cache::{Cache, Footprint};
 use crate::data::{Array, NONE, Offsets, Ragged, Shared, parallel};
-use crate::mesh::{Faces, Lineage, Mesh, Origins, names};
+use crate::mesh::{Attribute, Domain, Faces, Lineage, Mesh, Origins, names};
 
 /// Splits the `chosen` faces of `mesh` once. Also gives the faces that those became.
 ///
 /// `None` chooses all. Stored normals are dropped, as they describe the old surface.
 pub fn subdivide(cache: &Cache, mesh: &Mesh, chosen: Option<&Array<u32>>) -> (Mesh, Option<Array<u32>>) {
     let plan = cache.get(Refinement::new, (mesh.faces(), mesh.points().len(), chosen));
-    let points = plan.points(mesh.points(), mesh.faces());
-    let cage = mesh.clone().without_attribute(names::NORMAL);
-    (cage.rebuilt(points, plan.faces.clone(), &Parentage(&plan, mesh.faces())), plan.children.clone())
+    let mut points = plan.points(mesh.points(), mesh.faces());
+    let cage = plan.sharpen(mesh, &mut points).without_normals();
+    let finer = cage.rebuilt(points, plan.faces.clone(), &Parentage(&plan, mesh.faces()));
+    (finer.without_creases_from(mesh.points().len()), plan.children.clone())
 }
 
 /// One level of subdivision, as tables.
@@ -99,6 +101,54 @@ impl Refinement {
         });
         parallel::append(&mut new, centres.len(), |place| centres[place]);
         new.into()
+    }
+
+    /// Corrects the `new` points near the creases of `cage`, and gives that with its creases one level softer.
+    fn sharpen(&self, cage: &Mesh, new: &mut Array<DVec3>) -> Mesh {
+        let [on_sides, on_points] =
+            [Domain::FACE_CORNER, Domain::Point].map(|domain| cage.attribute(domain, names::CREASE));
+        if on_sides.or(on_points).is_none() {
+            return cage.clone();
+        }
+        let read = |creases: Option<&Attribute>, element| {
+            creases.and_then(|all| all.get(element)).map_or(0.0, |own: &f64| own.max(0.0))
+        };
+        let (old, new) = (cage.points(), new.edit());
+        let mut sharpness =
+            parallel::map(&self.edges, |edge| if edge[3] == NONE { f64::INFINITY } else { 0.0 });
+        for (corner, &point) in self.side_points.iter().enumerate().filter(|&(_, &point)| point != NONE) {
+            let edge = &mut sharpness[point as usize - old.len()];
+            *edge = edge.max(read(on_sides, corner));
+        }
+
+        let sharp =
+            self.edges.iter().zip(&sharpness).enumerate().filter(|&(_, (_, &sharpness))| sharpness > 0.0);
+        let ends = sharp.clone().flat_map(|(_, (&[a, b, ..], &sharpness))| {
+            [(a, b), (b, a)].map(|(from, to)| (from, (sharpness, old[to as usize])))
+        });
+        for (point, edges) in Ragged::group(old.len(), ends).rows().enumerate() {
+            if self.rules[point] != Rule::Fixed {
+                new[point] = sharpened(old[point], read(on_points, point), edges, new[point]);
+            }
+        }
+        for (edge, (&[a, b, ..], sharpness)) in sharp {
+            let point = &mut new[old.len() + edge];
+            *point = point.lerp(old[a as usize].midpoint(old[b as usize]), sharpness.min(1.0));
+        }
+
+        let soften = |mesh: Mesh, domain, creases: Option<&Attribute>, is_split: &dyn Fn(usize) -> bool| {
+            let Some(count) = creases.map(Attribute::len) else { return mesh };
+            let next = (0..count)
+                .map(|at| if is_split(at) { softened(read(creases, at)) } else { read(creases, at) });
+            mesh.with_attribute(
+                domain,
+                names::CREASE,
+                Attribute::partial(next.map(|own| (own > 0.0).then_some(own)).collect()),
+            )
+        };
+        let softer =
+            soften(cage.clone(), Domain::FACE_CORNER, on_sides, &|corner| self.side_points[corner] != NONE);
+        soften(softer, Domain::Point, on_points, &|point| self.rules[point] != Rule::Fixed)
     }
 
     fn split_edges(&mut self, faces: &Faces, point_count: usize) {

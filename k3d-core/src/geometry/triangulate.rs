@@ -4,8 +4,9 @@
 //! are cut as a fan, which does too. Only the search for the others reads the points.
 
 use earcut::Earcut;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
+use super::planar::delaunay;
 use crate::data::{Array, Offsets, parallel};
 use crate::mesh::{Face, Faces};
 
@@ -50,17 +51,25 @@ pub fn triangles(faces: &Faces, mut cuts: &[u32]) -> Array<u32> {
     triangles.into_flattened().into()
 }
 
-/// Whether no triangle of the fan from the first corner is turned over.
+/// A triangle with less than this part of its face's area is taken for corners that lie in a line.
+const SLIVER: f64 = 1e-10;
+
+/// Whether no triangle of the fan from the first corner is turned over, or a sliver.
 #[inline]
 fn is_fannable(points: &[DVec3], face: Face) -> bool {
     let spoke = |point: u32| points[point as usize] - points[face[0] as usize];
     let front = |b, c| spoke(b).cross(spoke(c));
     match *face {
         [_, _, _] => true,
-        [_, b, c, d] => front(b, c).dot(front(c, d)) >= 0.0,
+        [_, b, c, d] => {
+            let (first, second) = (front(b, c), front(c, d));
+            first.dot(second) >= SLIVER * (first + second).length_squared()
+        }
         _ => {
             let normal = face.area_vector(points);
-            face[1..].array_windows().all(|&[b, c]| front(b, c).dot(normal) >= 0.0)
+            face[1..]
+                .array_windows()
+                .all(|&[b, c]| front(b, c).dot(normal) >= SLIVER * normal.length_squared())
         }
     }
 }
@@ -72,12 +81,25 @@ fn cut(points: &[DVec3], face: Face, earcut: &mut Earcut<f64>, cuts: &mut Vec<u3
     let normal = face.area_vector(points).normalize_or(DVec3::Z);
     let (across, origin) = (normal.any_orthonormal_vector(), points[face[0] as usize]);
     let axes = [across, normal.cross(across)];
-    let outline = face.iter().map(|&point| axes.map(|axis| (points[point as usize] - origin).dot(axis)));
-    let (mut corners, end) = (Vec::<u32>::new(), cuts.len() + 3 * (face.len() - 2));
-    earcut.earcut(outline, &[], &mut corners);
-    cuts.extend(corners);
-    // Ear clipping skips corners that add no area, so empty triangles make up the count.
-    cuts.resize(end, 0);
+    let flat = |&point: &u32| DVec2::from(axes.map(|axis| (points[point as usize] - origin).dot(axis)));
+    let (outline, mut ears) = (Vec::from_iter(face.iter().map(flat)), Vec::<u32>::new());
+    earcut.earcut(outline.iter().map(DVec2::to_array), &[], &mut ears);
+
+    // Ear clipping skips corners that lie in a line, which would open a crack to the next face.
+    let (count, least) = (3 * (face.len() - 2), SLIVER * face.area_vector(points).length());
+    let has_area = |ear: &[u32; 3]| {
+        let [a, b, c] = ear.map(|corner| outline[corner as usize]);
+        (b - a).perp_dot(c - a) > least
+    };
+    if ears.len() != count || !ears.as_chunks().0.iter().all(has_area) {
+        ears = delaunay(&outline).filter(|better| better.len() == count).unwrap_or(ears);
+    }
+    if ears.len() == count {
+        cuts.extend(ears);
+    } else {
+        // The outline crosses itself, and no triangles cover it rightly. A fan at least leaves no crack.
+        cuts.extend((1..face.len() as u32 - 1).flat_map(|corner| [0, corner, corner + 1]));
+    }
 }
 
 #[cfg(test)]

@@ -106,6 +106,14 @@ macro_rules! elements {
                 match &self.values { $(Values::$variant(values) => self.carry(values, origins),)+ }
             }
 
+            /// Whether two elements have equal values, or both none.
+            pub fn are_alike(&self, one: usize, other: usize) -> bool {
+                match (self.row(one), self.row(other), &self.values) {
+                    $((Some(one), Some(other), Values::$variant(values)) => one == other || values[one] == values[other],)+
+                    (one, other, _) => one == other,
+                }
+            }
+
             /// The elements of all `parts`, each given with their count, in the type of the first that there is.
             pub fn concat(parts: &[(Option<&Self>, usize)]) -> Option<Self> {
                 Some(match parts.iter().find_map(|(part, _)| *part)?.values {

@@ -5,11 +5,11 @@ use std::cell::LazyCell;
 use glam::DVec3;
 
 use super::{Domain, Faces, Mesh, names};
-use crate::data::{Array, Ragged};
+use crate::data::{Array, NONE, Ragged};
 
 /// Which old elements each new element was made from.
 pub enum Origins {
-    /// One each, or [`NONE`](crate::data::NONE).
+    /// One each, or [`NONE`].
     Copied(Vec<u32>),
     /// Any number each, in equal parts.
     Blended(Ragged<u32>),
@@ -63,12 +63,20 @@ impl Mesh {
             let carried = match domain {
                 Domain::Point => attribute.carried(&points),
                 Domain::FACE => attribute.carried(&faces),
-                Domain::FACE_CORNER if name == names::SELECTION => attribute.carried(&lineage.edges()),
+                Domain::FACE_CORNER if names::is_on_edges(name) => attribute.carried(&lineage.edges()),
                 Domain::FACE_CORNER => attribute.carried(&corners),
                 _ => continue,
             };
             rebuilt = rebuilt.with_attribute(domain, name, carried);
         }
         rebuilt
+    }
+
+    /// This mesh with no crease at the points from `first` on. A point between two sharp ones is not sharp.
+    pub(crate) fn without_creases_from(self, first: usize) -> Self {
+        let Some(creases) = self.attribute(Domain::Point, names::CREASE) else { return self };
+        let kept = (0..creases.len()).map(|point| if point < first { point as u32 } else { NONE });
+        let creases = creases.carried(&Origins::Copied(kept.collect()));
+        self.with_attribute(Domain::Point, names::CREASE, creases)
     }
 }

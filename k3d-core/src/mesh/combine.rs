@@ -80,6 +80,9 @@ impl Mesh {
     /// This mesh with only the `kept` primitives of one kind, in that order. Its points stay.
     pub fn with_only(&self, kind: Kind, kept: &[u32]) -> Self {
         let block = self.primitives(kind);
+        if kept.iter().copied().eq(0..block.len() as u32) {
+            return self.clone();
+        }
         let ranges = kept.iter().map(|&primitive| block.offsets().range(primitive as usize));
         let corners = Vec::from_iter(ranges.clone().flatten().map(|corner| corner as u32));
         let rows = Ragged::new(
@@ -94,6 +97,36 @@ impl Mesh {
         }
         mesh.with_carried(Domain::Primitive(kind), || Origins::Copied(kept.into()))
             .with_carried(Domain::Corner(kind), || Origins::Copied(corners))
+    }
+
+    /// This mesh with only the corners of one kind that `is_kept` accepts. A face that is left with fewer than
+    /// three goes, and a curve with fewer than two. Its points stay.
+    pub fn with_only_corners(&self, kind: Kind, is_kept: impl Fn(u32) -> bool + Sync) -> Self {
+        let block = self.primitives(kind);
+        let kept = parallel::tabulate(block.values().len(), |corner| is_kept(corner as u32));
+        if kept.iter().all(|&is_kept| is_kept) {
+            return self.clone();
+        }
+        let sizes = parallel::tabulate(block.len(), |row| {
+            kept[block.offsets().range(row)].iter().filter(|&&kept| kept).count()
+        });
+        let corners = parallel::filter(kept.len(), |corner| kept[corner]);
+        let rows = Ragged::new(
+            Offsets::from_sizes(sizes.iter().copied()),
+            parallel::gather(block.values(), &corners),
+        );
+        let thinned = self
+            .clone()
+            .with_primitives(kind, rows)
+            .with_carried(Domain::Corner(kind), || Origins::Copied(corners));
+        thinned.with_only(kind, &parallel::filter(sizes.len(), |row| sizes[row] >= kind.fewest_points()))
+    }
+
+    /// This mesh with the primitives of only the kinds that `is_kept` accepts, and without the others' points.
+    pub fn with_only_kinds(&self, is_kept: impl Fn(Kind) -> bool) -> Self {
+        let others =
+            Kind::ALL.into_iter().filter(|&kind| !is_kept(kind) && !self.primitives(kind).is_empty());
+        others.fold(self.clone(), |mesh, kind| mesh.with_only(kind, &[]).without_points_freed_from(&mesh))
     }
 
     /// This mesh with only the `kept` points, in that order. They must include all that primitives use.

@@ -1,6 +1,6 @@
 //! Polygons.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 use glam::DVec3;
 
@@ -31,6 +31,45 @@ impl Faces {
     /// Each corner's point and the next point round its face.
     pub fn sides(&self) -> impl Iterator<Item = [u32; 2]> + Clone {
         self.iter().flat_map(Face::sides)
+    }
+
+    /// The point at a corner.
+    #[inline]
+    pub fn point(&self, corner: u32) -> u32 {
+        self.corners()[corner as usize]
+    }
+
+    /// The face that a corner is in.
+    #[inline]
+    pub fn face_at(&self, corner: u32) -> u32 {
+        self.offsets().row_of(corner as usize) as u32
+    }
+
+    /// The corners of a face.
+    #[inline]
+    pub fn corners_of(&self, face: u32) -> Range<u32> {
+        let Range { start, end } = self.offsets().range(face as usize);
+        start as u32..end as u32
+    }
+
+    /// The next corner round the same face.
+    #[inline]
+    pub fn next(&self, corner: u32) -> u32 {
+        let Range { start, end } = self.corners_of(self.face_at(corner));
+        if corner + 1 == end { start } else { corner + 1 }
+    }
+
+    /// The one before.
+    #[inline]
+    pub fn previous(&self, corner: u32) -> u32 {
+        let Range { start, end } = self.corners_of(self.face_at(corner));
+        (if corner == start { end } else { corner }) - 1
+    }
+
+    /// The points at the start and the end of the side that leaves a corner.
+    #[inline]
+    pub fn side(&self, corner: u32) -> [u32; 2] {
+        [self.point(corner), self.point(self.next(corner))]
     }
 
     /// One result per face, computed in parallel.

@@ -8,8 +8,10 @@ mod faces;
 mod form;
 mod hint;
 mod info;
+mod marks;
 pub mod names;
 mod quadric;
+mod rebuild;
 mod resolve;
 mod selection;
 mod texture;
@@ -23,12 +25,14 @@ use serde::Serialize;
 
 pub use attribute::{Attribute, Element, Values};
 pub use carry::{Lineage, Origins};
-pub use deform::{deform, move_towards};
+pub use deform::{deform, displace, move_towards};
 pub use faces::{Face, Faces};
 pub use form::{CurveForm, NurbsPatch, PatchForm, Spline, TrimCurve};
 pub use hint::Hint;
 pub use info::{AttributeInfo, MeshInfo, SelectedCounts};
+pub use marks::{Combine, Marks, Selectable};
 pub use quadric::{Quadric, QuadricShape};
+pub use rebuild::{Corner, Rebuild};
 pub use resolve::{Numbers, Resolved, Site};
 pub use selection::{Selection, Weights};
 pub use texture::Texture;
@@ -54,6 +58,16 @@ pub enum Kind {
 impl Kind {
     /// Every kind.
     pub const ALL: [Self; 4] = [Self::Face, Self::Curve, Self::Particle, Self::Patch];
+
+    /// The fewest points that one can have.
+    pub fn fewest_points(self) -> usize {
+        match self {
+            Self::Face => 3,
+            Self::Curve => 2,
+            Self::Particle => 1,
+            Self::Patch => 0,
+        }
+    }
 
     /// The kind's name in messages.
     pub fn name(self) -> &'static str {

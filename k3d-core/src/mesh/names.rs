@@ -4,10 +4,14 @@
 pub const COLOR: &str = "color";
 /// A shading normal, as a `DVec3`.
 pub const NORMAL: &str = "normal";
+/// Every name whose vectors are kept true to the surface. The second is K-3D's.
+pub const NORMALS: [&str; 2] = [NORMAL, "N"];
 /// Texture coordinates, as a `DVec2`.
 pub const UV: &str = "uv";
 /// A selection weight from 0 to 1. On a corner it stands for the edge that leaves the corner.
 pub const SELECTION: &str = "selection";
+/// How many levels of subdivision a point stays sharp for, or on a corner, the edge that leaves it.
+pub const CREASE: &str = "crease";
 /// The name of a material.
 pub const MATERIAL: &str = "material";
 /// The path of a colour texture.
@@ -40,10 +44,16 @@ pub const CANVAS_BACKGROUND: &str = "canvas_background";
 /// On the whole mesh: true if its canvas is seen in perspective.
 pub const CANVAS_PERSPECTIVE: &str = "canvas_perspective";
 
+/// Whether an attribute of face corners is about the edges that leave them.
+pub fn is_on_edges(name: &str) -> bool {
+    name == SELECTION || name == CREASE
+}
+
 /// Whether an attribute only steers k3d's own tools, so that a file without it has lost nothing.
 pub fn is_internal(name: &str) -> bool {
     [
         SELECTION,
+        CREASE,
         DRAW_ORDER,
         DRAW_STYLE,
         DRAW_PLANE,

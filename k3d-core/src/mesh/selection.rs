@@ -71,7 +71,54 @@ pub enum Weights {
     Each(Array<f64>),
 }
 
+impl Weights {
+    /// The weight of one component.
+    #[inline]
+    pub fn of(&self, component: u32) -> f64 {
+        if let Self::Each(weights) = self { weights[component as usize] } else { 1.0 }
+    }
+
+    /// Whether a component is selected at all.
+    #[inline]
+    pub fn has(&self, component: u32) -> bool {
+        self.of(component) > 0.0
+    }
+
+    /// Those of `count` components that are.
+    pub fn chosen(&self, count: usize) -> Vec<u32> {
+        parallel::filter(count, |component| self.has(component as u32))
+    }
+}
+
 impl Mesh {
+    /// Whether it carries a selection, even an empty one. If not, nodes act on all of it.
+    pub fn has_selection(&self) -> bool {
+        self.selection_layers().iter().any(Option::is_some)
+    }
+
+    /// The weights of the edges, as numbered by [`Cache::edges`]. A selection of points selects the edges
+    /// between them, and one of faces selects their sides.
+    pub fn edge_weights(&self, cache: &Cache) -> Weights {
+        let ([whole, on_faces, on_points, on_edges], faces) = (self.selection_layers(), self.faces());
+        if on_faces.or(on_points).or(on_edges).is_none() && whole.is_none_or(|_| weight(whole, 0) == 1.0) {
+            return Weights::All;
+        }
+        let edges = cache.edges(self);
+        let mut weights = vec![0.0f64; edges.len()];
+        for (corner, ([from, to], face)) in faces.sides().zip(faces.offsets().element_rows()).enumerate() {
+            let own = match (on_edges, on_faces.or(on_points)) {
+                (Some(_), _) => weight(on_edges, corner),
+                (None, None) => weight(whole, 0),
+                _ => weight(on_points, from as usize)
+                    .min(weight(on_points, to as usize))
+                    .max(weight(on_faces, face as usize)),
+            };
+            let edge = &mut weights[edges.of_corners()[corner] as usize];
+            *edge = edge.max(own);
+        }
+        Weights::Each(weights.into())
+    }
+
     /// The weights of the points. A selection of faces or edges selects their points.
     pub fn point_weights(&self, cache: &Cache) -> Weights {
         let [whole, faces, points, edges] = self.selection_layers();

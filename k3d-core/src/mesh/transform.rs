@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use super::{Attribute, Domain, Element, Kind, Mesh, NurbsPatch, Origins, PatchForm, Quadric, names};
+use super::{Attribute, Domain, Element, Kind, Mesh, NurbsPatch, Origins, PatchForm, Quadric, Site, names};
 use crate::data::{Ragged, parallel};
 use crate::geometry::normal_matrix;
 
@@ -18,8 +18,10 @@ impl Mesh {
         let mut moved =
             self.clone().with_points(parallel::map(self.points(), |&point| matrix.transform_point3(point)));
         if matrix.matrix3 != DAffine3::IDENTITY.matrix3 {
-            moved = moved
-                .with_values_mapped(names::NORMAL, |&normal: &DVec3| (turn * normal).normalize_or(normal));
+            for name in names::NORMALS {
+                moved =
+                    moved.with_values_mapped(name, |&normal: &DVec3| (turn * normal).normalize_or(normal));
+            }
         }
         moved = moved.with_values_mapped(names::FORM, |form: &PatchForm| match form.quadric() {
             Some(quadric) => {
@@ -59,18 +61,41 @@ impl Mesh {
                 }
             })
         };
-        let (corners, edges) = (sources(0), self.attribute(Domain::FACE_CORNER, names::SELECTION).cloned());
+        let (corners, old) = (sources(0), self.clone());
         let reversed = self.with_faces(faces.with_corners(parallel::gather(faces.corners(), &corners)));
-        edges.into_iter().fold(
+        let on_edges = old
+            .attributes()
+            .filter(|&(domain, name, _)| domain == Domain::FACE_CORNER && names::is_on_edges(name));
+        on_edges.fold(
             reversed.with_carried(Domain::FACE_CORNER, || Origins::Copied(corners)),
-            |mesh, edges| {
-                mesh.with_attribute(
-                    Domain::FACE_CORNER,
-                    names::SELECTION,
-                    edges.carried(&Origins::Copied(sources(1))),
-                )
+            |mesh, (domain, name, edges)| {
+                mesh.with_attribute(domain, name, edges.carried(&Origins::Copied(sources(1))))
             },
         )
+    }
+
+    /// This mesh with no stored normals.
+    pub fn without_normals(self) -> Self {
+        self.without_attributes(|_, name| names::NORMALS.contains(&name))
+    }
+
+    /// This mesh with each stored normal of a face replaced by `map(face, normal)`, or dropped.
+    pub fn with_normals_mapped(self, map: impl Fn(usize, DVec3) -> Option<DVec3> + Sync) -> Self {
+        let (old, faces) = (self.clone(), self.faces().clone());
+        names::NORMALS.into_iter().filter(|_| !faces.is_empty()).fold(self, |mesh, name| {
+            let Some(normals) = old.resolve::<DVec3>(Kind::Face, name).stored() else { return mesh };
+            let mapped = parallel::tabulate(faces.corners().len(), |corner| {
+                let site = Site::corner(&faces, corner);
+                map(site.primitive?, *normals.get(site)?)
+            });
+            let shows_through = [Domain::Detail, Domain::FACE, Domain::Point, Domain::FACE_CORNER];
+            let cleared =
+                mesh.without_attributes(|domain, other| other == name && shows_through.contains(&domain));
+            if mapped.iter().all(Option::is_none) {
+                return cleared;
+            }
+            cleared.with_attribute(Domain::FACE_CORNER, name, Attribute::partial(mapped))
+        })
     }
 
     /// This mesh with u running the other way in some patches, which turns them over. Quadrics stay.

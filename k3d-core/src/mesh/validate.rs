@@ -41,12 +41,9 @@ impl Mesh {
 
     fn validate_block(&self, kind: Kind) -> Result<()> {
         let (block, name, points) = (self.primitives(kind), kind.name(), self.points().len());
-        let (sizes, needed) = match kind {
-            Kind::Face => (3..=usize::MAX, "at least 3"),
-            Kind::Curve => (2..=usize::MAX, "at least 2"),
-            Kind::Particle => (1..=1, "exactly 1"),
-            Kind::Patch => (0..=usize::MAX, "what its form says"),
-        };
+        let sizes = kind.fewest_points()..=if kind == Kind::Particle { 1 } else { usize::MAX };
+        let needed =
+            format!("{} {}", if kind == Kind::Particle { "exactly" } else { "at least" }, sizes.start());
         // Rows of one size are all as good as the first.
         let different = block.offsets().uniform_size().map_or(block.len(), |_| 1);
         if let Some(row) = block.rows().take(different).position(|row| !sizes.contains(&row.len())) {

@@ -26,6 +26,7 @@
 //! # Ok::<(), k3d_core::Error>(())
 //! ```
 
+mod category;
 mod context;
 mod declaration;
 mod format;
@@ -35,6 +36,7 @@ mod registry;
 mod value;
 mod value_serde;
 
+pub use category::Category;
 pub use context::{Cancelled, Canceller, Context, Usage};
 pub(crate) use context::{Parameters, Trace};
 pub use declaration::{Evaluate, Node, NodeType, Port, PropertyInfo, Unit};

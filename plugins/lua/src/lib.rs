@@ -13,7 +13,7 @@ mod raw;
 mod sandbox;
 
 pub use automation::{Host, run_script};
-pub use nodes::{Expression, LuaModifier, LuaPainter, LuaPoly, PolyCanvas};
+pub use nodes::*;
 
 /// Adds the nodes that run Lua.
 pub fn register(registry: &mut k3d_core::Registry) {
@@ -23,4 +23,5 @@ pub fn register(registry: &mut k3d_core::Registry) {
         .add::<LuaModifier>()
         .add::<LuaPainter>()
         .add::<Expression>();
+    registry.add::<SetAttribute>().add::<SelectByExpression>();
 }

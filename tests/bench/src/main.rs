@@ -9,7 +9,7 @@ mod harness;
 mod meshes;
 mod scaling;
 
-use k3d_core::{Result, bail};
+use k3d_core::{Result, bail, props};
 
 use harness::Job;
 
@@ -35,6 +35,10 @@ fn main() -> Result<()> {
         "deform" => meshes::deform(&mut job),
         "normals" => meshes::normals(&mut job),
         "triangulate" => meshes::triangulate(&mut job),
+        "extrude" => meshes::modify(&mut job, "ExtrudeFaces", props! { group_faces: false, distance: 0.01 }),
+        "weld" => meshes::modify(&mut job, "WeldPoints", props! { distance: 1e-4 }),
+        "boolean" => meshes::boolean(&mut job),
+        "decimate" => meshes::decimate(&mut job),
         "frame-dense" | "frame-wire" | "frame-objects" | "frame-edit" | "frame-points" => {
             frames::frame(&mut job, row)
         }

@@ -1,7 +1,7 @@
 //! The rows that need no GL.
 
 use k3d_core::prelude::*;
-use k3d_core::props;
+use k3d_core::{Value, props};
 use serde_json::json;
 
 use crate::harness::{Check, Job, STEPS, Twist, document};
@@ -43,12 +43,45 @@ pub fn save(job: &mut Job) -> Result<Check> {
 }
 
 pub fn subdivide(job: &mut Job) -> Result<Check> {
-    let cage = job.mesh()?;
-    each_step(|_| {
+    modify(job, "CatmullClark", props! { level: LEVELS })
+}
+
+pub fn modify(job: &mut Job, modifier: &str, properties: Vec<(&str, Value)>) -> Result<Check> {
+    modified(job, modifier, properties).map(|mesh| mesh_check(&mesh))
+}
+
+fn modified(job: &mut Job, modifier: &str, mut properties: Vec<(&str, Value)>) -> Result<Mesh> {
+    properties.push(("input_mesh", job.mesh()?.into()));
+    let mut steps = STEPS;
+    steps.try_fold(Mesh::default(), |last, _| {
+        drop(last);
         // A new document has an empty cache.
         let mut doc = document();
-        let smooth = doc.add("CatmullClark", props! { input_mesh: cage.clone(), level: LEVELS })?;
-        Ok(mesh_check(&job.time(|| doc.mesh(smooth))?))
+        let node = doc.add(modifier, properties.clone())?;
+        job.time(|| doc.mesh(node))
+    })
+}
+
+/// The adapter measures the error.
+pub fn decimate(job: &mut Job) -> Result<Check> {
+    let mut doc = document();
+    doc.add("MeshInstance", props! { input_mesh: modified(job, "Decimate", props! { ratio: 0.1 })? })?;
+    doc.export(&job.out.join("decimated.stl")).map(|_| json!({}))
+}
+
+pub fn boolean(job: &mut Job) -> Result<Check> {
+    let (mut doc, stock) = (document(), job.mesh()?);
+    job.input.set_extension("second");
+    let cutter = doc.add("TranslatePoints", props! { input_mesh: job.mesh()? })?;
+    let cut = doc.add(
+        "Boolean",
+        props! { operation: "difference", inputs: Value::list([Value::from(stock), cutter.into()]) },
+    )?;
+    each_step(|step| {
+        doc.set(cutter, "x", 0.01 * f64::from(step))?;
+        let mesh = job.time(|| doc.mesh(cut))?;
+        let volume = k3d_core::geometry::volume(mesh.points(), mesh.faces());
+        Ok(json!({"faces": mesh.faces().len(), "volume": (volume * 1e4).round() / 1e4}))
     })
 }
 

@@ -12,9 +12,9 @@ TARGET = Path(os.environ.get("CARGO_TARGET_DIR") or Path(__file__).parents[3] / 
 PROGRAMS = TARGET / "release"
 
 
-def arrays(job: Job) -> Path:
+def arrays(job: Job, index: int = 0) -> Path:
     """The input as bare arrays, in the layout that k3d-bench reads."""
-    mesh, path = job.mesh(), job.out / "input.arrays"
+    mesh, path = job.mesh(index), job.out / ("input.second" if index else "input.arrays")
     counts = np.array([len(mesh.points), len(mesh.sizes)])
     parts = [counts.astype("u4"), mesh.points.astype("f4"), mesh.sizes.astype("u4"), mesh.corners.astype("u4")]
     path.write_bytes(b"".join(part.tobytes() for part in parts))
@@ -30,6 +30,10 @@ def arrays(job: Job) -> Path:
 @case("deform")
 @case("normals")
 @case("triangulate")
+@case("extrude")
+@case("weld")
+@case("boolean")
+@case("decimate")
 @case("frame-dense")
 @case("frame-dense", "two-sided")
 @case("frame-wire")
@@ -42,11 +46,16 @@ def arrays(job: Job) -> Path:
 @case("pick-box")
 def bench(job: Job) -> Measured:
     source = job.files[0] if job.row.startswith("load") else arrays(job)
+    if job.row == "boolean":
+        arrays(job, 1)
     result = self_timed(PROGRAMS / "k3d-bench", job.row, job.variant, source, job.out)
     if job.row.startswith("frame"):
         result.check |= scene.image_check(job.out / "frame.png")
     elif job.row == "save-obj":
         result.check |= scene.obj_check(job.out / "saved.obj")
+    elif job.row == "decimate":
+        facets = np.fromfile(job.out / "decimated.stl", np.dtype("(3,)f4, (3,3)f4, u2"), offset=84)["f1"]
+        result.check |= scene.decimate_check(facets.reshape(-1, 3), np.arange(3 * len(facets)).reshape(-1, 3), job.seed)
     return result
 
 

@@ -100,7 +100,6 @@ k3d_sdk::export!(
     TellingPainter,
     Echo,
     Probe,
-    k3d_modeling::TwistPoints as "PluginTwistPoints",
     AttributePainter as "PluginAttributePainter",
     BoundingBoxPainter as "PluginBoundingBoxPainter",
     ClusterPainter as "PluginClusterPainter",

@@ -23,12 +23,15 @@ pub struct HatchPainter {
 }
 
 const VERTEX: &str = "
-out vec3 facing;
+out vec3 facing, seen;
 
-void main() { facing = k3d_NormalMatrix * normal; }";
+void main() {
+    facing = k3d_NormalMatrix * normal;
+    seen = k3d_ProjectionMatrix[3].w == 0.0 ? (k3d_ModelViewMatrix * k3d_Vertex).xyz : vec3(0.0, 0.0, -1.0);
+}";
 
 const FRAGMENT: &str = "
-in vec3 facing;
+in vec3 facing, seen;
 
 // How much of this pixel a layer of strokes covers. They swell as the shade deepens past `onset`.
 float strokes(float angle, float shade, float onset) {
@@ -44,7 +47,8 @@ void main() {
     float shade = 0.5 - 0.5 * dot(n, normalize(vec3(-0.55, 0.65, 0.5)));
     float clear = (1.0 - strokes(2.3, shade, 0.06)) * (1.0 - strokes(0.8, shade, 0.3)) * (1.0 - strokes(1.5, shade, 0.55));
     // A surface that turns away from the eye gets an outline.
-    clear *= smoothstep(0.08, 0.22, abs(n.z) + step(fwidth(n.z), 1e-4));
+    float turn = dot(n, normalize(seen));
+    clear *= smoothstep(1.0, 2.5, abs(turn) / max(fwidth(turn), 1e-6));
     outColor = mix(ink, outColor, clear);
 }";
 

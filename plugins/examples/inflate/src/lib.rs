@@ -1,6 +1,6 @@
 //! An example plugin: a modifier.
 
-use k3d_core::mesh::move_towards;
+use k3d_core::mesh::displace;
 use k3d_core::prelude::*;
 
 /// Moves points along their normals.
@@ -18,12 +18,8 @@ impl Evaluate for InflatePoints {
 
     fn evaluate(&self, cx: &Context) -> Result<Mesh> {
         let mesh = self.selection.apply(&self.input_mesh)?;
-        let (points, normals) = (mesh.points(), cx.cache().point_normals(&mesh));
-        let goals = parallel::tabulate(points.len(), |point| {
-            points[point] + self.distance * normals[point].as_dvec3()
-        });
-        let moved = move_towards(points, goals.into(), &mesh.point_weights(cx.cache()));
-        Ok(mesh.with_points(moved).without_attribute(names::NORMAL))
+        let normals = cx.cache().point_normals(&mesh);
+        Ok(displace(cx, &mesh, |index, point| point + self.distance * normals[index].as_dvec3()))
     }
 }
 

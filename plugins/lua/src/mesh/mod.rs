@@ -122,7 +122,7 @@ impl LuaMesh {
     fn add_builders<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("with_points", |lua, this, points: Table| {
             let moved = this.mesh.clone().with_points(build::points(lua, &points)?);
-            Self::checked(lua, moved.without_attribute(names::NORMAL), &this.cache)
+            Self::checked(lua, moved.without_normals(), &this.cache)
         });
         methods.add_method("with_faces", |lua, this, faces: Table| {
             let bare = this

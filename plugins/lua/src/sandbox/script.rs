@@ -41,7 +41,11 @@ impl Script {
     }
 
     pub fn call<T: FromLuaMulti>(&self, lua: &Lua, arguments: impl mlua::IntoLuaMulti) -> mlua::Result<T> {
-        lua.load(&self.text).set_name(format!("@{}", self.name)).set_mode(ChunkMode::Text).call(arguments)
+        self.compile(lua)?.call(arguments)
+    }
+
+    pub fn compile(&self, lua: &Lua) -> mlua::Result<mlua::Function> {
+        lua.load(&self.text).set_name(format!("@{}", self.name)).set_mode(ChunkMode::Text).into_function()
     }
 
     /// Runs it with `parameter` in scope.

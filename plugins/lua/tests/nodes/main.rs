@@ -1,5 +1,6 @@
 //! The nodes that run Lua, without drawing.
 
+mod elements;
 mod limits;
 mod modifier;
 mod parameters;

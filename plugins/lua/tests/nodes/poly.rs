@@ -322,8 +322,8 @@ fn what_is_not_drawn_is_warned_of() -> Result<()> {
     assert_eq!(
         doc.take_warnings(),
         [
-            "script:2: prim[1]: 1 of its 4 points are too few to draw",
-            "script:3: the table has no `detail`, but it has `details`"
+            "node `LuaPoly`: script:2: prim[1]: 1 of its 4 points are too few to draw",
+            "node `LuaPoly`: script:3: the table has no `detail`, but it has `details`"
         ]
     );
     Ok(())

@@ -35,3 +35,22 @@ pub fn circle(steps: u32) -> impl Iterator<Item = DVec2> {
 pub fn squared_off(x: f64, power: f64) -> f64 {
     if power == 0.0 { x } else { x.abs().powf(power.recip()).copysign(x) }
 }
+
+/// A ring of unit size that runs clockwise from +x.
+pub fn ring(steps: u32, power: f64) -> Vec<DVec2> {
+    circle(steps).map(|at| dvec2(at.x, -at.y).map(|x| squared_off(x, power))).collect()
+}
+
+/// The faces from a `tip` through `rings` clockwise rings, whose points `index(ring, step)` gives.
+pub fn cone(
+    tip: u32,
+    rings: u32,
+    around: u32,
+    index: impl Fn(u32, u32) -> u32 + Sync,
+) -> impl Iterator<Item = Polygon> {
+    let quads = sheet(rings - 1, around, &index).into_iter().map(Polygon::from);
+    (0..around).map(move |u| Polygon::from_slice(&[index(0, u + 1), index(0, u), tip])).chain(quads)
+}
+
+/// The points of one face.
+pub type Polygon = smallvec::SmallVec<[u32; 4]>;

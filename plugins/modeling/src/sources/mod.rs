@@ -1,16 +1,36 @@
 //! Nodes that make a mesh from numbers.
 
+mod cone;
 mod cube;
+mod curves;
+mod cushion;
+mod cylinder;
 mod gear;
 mod grid;
+mod icosahedron;
 mod lattice;
+mod nurbs;
 mod particles;
+mod quadrics;
+mod revolved;
 mod sphere;
+mod text;
 mod torus;
 
-pub use cube::PolyCube;
-pub use gear::Gear;
-pub use grid::{Orientation, PolyGrid};
-pub use particles::{Particles, Region};
-pub use sphere::{PolySphere, SphereType};
-pub use torus::PolyTorus;
+pub use cone::*;
+pub use cube::*;
+pub use curves::*;
+pub use cushion::*;
+pub use cylinder::*;
+pub use gear::*;
+pub use grid::*;
+pub use icosahedron::*;
+pub use nurbs::*;
+pub use particles::*;
+pub use quadrics::*;
+pub use revolved::*;
+pub use sphere::*;
+pub use text::*;
+pub use torus::*;
+
+pub(crate) use lattice::circle;

@@ -1,7 +1,7 @@
 use k3d_core::mesh::check_size;
 use k3d_core::prelude::*;
 
-use super::lattice::{circle, sheet, squared_off, table};
+use super::lattice::{circle, ring, sheet, squared_off, table};
 
 /// Makes a sphere of rings about z, or with other powers a superellipsoid.
 #[derive(Node)]
@@ -42,8 +42,7 @@ impl Evaluate for PolySphere {
         let (around, rings) = (self.u_segments, self.v_segments - 1);
         check_size(f64::from(around) * f64::from(self.v_segments), "faces")?;
 
-        let ring =
-            Vec::from_iter(circle(around).map(|at| dvec2(at.x, -at.y).map(|x| squared_off(x, self.u_power))));
+        let ring = ring(around, self.u_power);
         let meridian = circle(2 * self.v_segments).skip(1).take(rings as usize);
         let meridian = Vec::from_iter(meridian.map(|at| (at.y, squared_off(at.x, self.v_power))));
         let between = table(rings, around, |v, u| {

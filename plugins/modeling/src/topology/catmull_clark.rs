@@ -6,7 +6,8 @@ use k3d_core::prelude::*;
 /// Smooths faces by Catmull-Clark subdivision.
 ///
 /// A border becomes a smooth curve, and faces that are not selected gain the points they need to stay
-/// joined. Attributes are interpolated linearly. Stored normals are dropped.
+/// joined. Creases from `CreaseEdges` and `CreasePoints` stay sharp. Attributes are interpolated linearly.
+/// Stored normals are dropped.
 #[derive(Node)]
 pub struct CatmullClark {
     pub input_mesh: Mesh,
@@ -20,7 +21,7 @@ impl Evaluate for CatmullClark {
     type Output = Mesh;
 
     fn evaluate(&self, cx: &Context) -> Result<Mesh> {
-        let mut mesh = self.selection.apply(&self.input_mesh)?;
+        let mut mesh = super::polygons(&self.input_mesh, &self.selection, cx)?;
         let (faces, mut chosen) = (mesh.faces(), None);
         let mut corners = faces.corners().len();
         if let Weights::Each(weights) = mesh.face_weights(cx.cache()) {

@@ -1,0 +1,152 @@
+//! Lifting faces, and joining them to where they were.
+
+use k3d_core::geometry::Adjacency;
+use k3d_core::mesh::{Corner, Rebuild, check_size};
+use k3d_core::prelude::*;
+
+use super::{inwards, mitre, polygons};
+
+/// Lifts faces, and joins them to their old outline by walls.
+#[derive(Node)]
+pub struct ExtrudeFaces {
+    pub input_mesh: Mesh,
+    pub selection: Selection,
+    /// How far.
+    #[prop(default = 1.0)]
+    pub distance: f64,
+    /// How far the outline moves inwards on the way.
+    pub inset: f64,
+    /// The rows of quads in a wall.
+    #[prop(default = 1, min = 1)]
+    pub segments: u32,
+    /// Faces that share an edge move as one. Otherwise each goes alone.
+    #[prop(default = true)]
+    pub group_faces: bool,
+    /// Grouped faces all move in their mean direction.
+    pub group_normals: bool,
+    /// The walls end up selected, as well as the lifted faces.
+    pub select_new_faces: bool,
+}
+
+impl ExtrudeFaces {
+    /// The corners that move as one point, and those of such fans that lie on an outline.
+    fn fans(&self, mesh: &Mesh, chosen: &[u32], cx: &Context) -> (Ragged<u32>, Vec<u32>) {
+        if !self.group_faces {
+            let mut corners = Vec::with_capacity(mesh.faces().corners().len());
+            chosen.iter().for_each(|&face| corners.extend(mesh.faces().corners_of(face)));
+            let all = Vec::from_iter(0..corners.len() as u32);
+            return (Ragged::new(Offsets::uniform(corners.len(), 1), corners), all);
+        }
+        let (around, selected) = (Adjacency::of(mesh, cx.cache()), mesh.face_weights(cx.cache()));
+        let fans = around.fans(|corner| selected.has(around.face_at(corner)));
+        let open = parallel::filter(fans.len(), |fan| !around.is_closed(&fans[fan]));
+        (fans, open)
+    }
+}
+
+impl Evaluate for ExtrudeFaces {
+    type Output = Mesh;
+
+    fn evaluate(&self, cx: &Context) -> Result<Mesh> {
+        let mesh = polygons(&self.input_mesh, &self.selection, cx)?;
+        let (faces, points, rows) = (mesh.faces(), &mesh.points()[..], self.segments as usize);
+        let chosen = mesh.face_weights(cx.cache()).chosen(faces.len());
+        let (fans, open) = self.fans(&mesh, &chosen, cx);
+        check_size(open.len() as f64 * rows as f64, "faces")?;
+
+        let areas = faces.par_map(|face| face.area_vector(points));
+        let area = |corner: u32| areas[faces.face_at(corner) as usize];
+        let common = (self.group_faces && self.group_normals)
+            .then(|| mean_direction(chosen.iter().map(|&face| areas[face as usize])));
+        let lifted = |fan: usize, part: f64| {
+            let corners = &fans[fan];
+            let mut step = self.distance
+                * common.unwrap_or_else(|| mean_direction(corners.iter().map(|&corner| area(corner))));
+            if self.inset != 0.0 && open.binary_search(&(fan as u32)).is_ok() {
+                let [leaving, arriving] = [corners[0], faces.previous(corners[corners.len() - 1])];
+                step += self.inset
+                    * mitre(inwards(&mesh, leaving, area(leaving)), inwards(&mesh, arriving, area(arriving)));
+            }
+            points[faces.point(corners[0]) as usize] + part * step
+        };
+
+        let (mut rebuild, source) = (Rebuild::new(&mesh), |fan: usize| faces.point(fans[fan][0]));
+        let tops = rebuild.copy_points(fans.len(), source, |fan| lifted(fan, 1.0));
+        let below =
+            |place: usize| (open[place / (rows - 1)] as usize, (place % (rows - 1) + 1) as f64 / rows as f64);
+        let middles = rebuild.copy_points(
+            open.len() * (rows - 1),
+            |place| source(below(place).0),
+            |place| lifted(below(place).0, below(place).1),
+        );
+        for (corners, point) in fans.rows().zip(tops..) {
+            for &corner in corners {
+                let top = if self.inset == 0.0 {
+                    rebuild.corner(corner).at(point)
+                } else {
+                    rebuild.slid(corner, point)
+                };
+                rebuild.set(corner, top);
+            }
+        }
+
+        // One outline side leaves each open fan, from its first corner.
+        let wall_corner = |now: &Rebuild, corner: u32, row: usize| match row {
+            0 => Corner::of(faces, corner),
+            _ if row == rows => now.corner(corner),
+            _ => {
+                let place = open.partition_point(|&fan| fan < now.corner(corner).point - tops);
+                Corner::of(faces, corner).at(middles + (place * (rows - 1) + row - 1) as u32)
+            }
+        };
+        let walls = rebuild.add_quads(open.len() * rows, |now, place| {
+            let (from, row) = (fans[open[place / rows] as usize][0], place % rows);
+            let to = faces.next(from);
+            let [a, b, c, d] = [(from, row), (to, row), (to, row + 1), (from, row + 1)]
+                .map(|(corner, row)| wall_corner(now, corner, row));
+            (faces.face_at(from), [if row == 0 { a } else { a.across() }, b.across(), c.across(), d.across()])
+        });
+        rebuild.select(Domain::FACE, chosen.iter().copied().chain(walls.filter(|_| self.select_new_faces)));
+        Ok(if open.len() == fans.len() { rebuild.finish_keeping_points() } else { rebuild.finish() })
+    }
+}
+
+/// Zero where the vectors cancel, as those of a whole solid do.
+fn mean_direction(vectors: impl Iterator<Item = DVec3>) -> DVec3 {
+    let (sum, scale) = vectors
+        .fold((DVec3::ZERO, 0.0), |(sum, scale), vector| (sum + vector, vector.length_squared().max(scale)));
+    if sum.length_squared() > 1e-20 * scale { sum.normalize_or_zero() } else { DVec3::ZERO }
+}
+
+/// Shrinks faces within their outline, and fills the border with quads.
+#[derive(Node)]
+pub struct InsetFaces {
+    pub input_mesh: Mesh,
+    pub selection: Selection,
+    /// The width of the border.
+    #[prop(default = 0.5)]
+    pub thickness: f64,
+    /// How far the inner faces rise.
+    pub depth: f64,
+    /// Faces that share an edge shrink as one. Otherwise each gets a border.
+    #[prop(default = true)]
+    pub group_faces: bool,
+}
+
+impl Evaluate for InsetFaces {
+    type Output = Mesh;
+
+    fn evaluate(&self, cx: &Context) -> Result<Mesh> {
+        let Self { thickness: inset, depth: distance, group_faces, .. } = *self;
+        let input_mesh = self.selection.apply(&self.input_mesh)?;
+        let (before, extrude) = (
+            input_mesh.faces().len(),
+            ExtrudeFaces { input_mesh, distance, inset, group_faces, ..ExtrudeFaces::default() },
+        );
+        let mesh = extrude.evaluate(cx)?;
+        if mesh.faces().len() == before && !mesh.face_weights(cx.cache()).chosen(before).is_empty() {
+            cx.warn("the faces have no outline to inset; select some of them, or turn `group_faces` off");
+        }
+        Ok(mesh)
+    }
+}
