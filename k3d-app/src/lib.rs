@@ -1,13 +1,13 @@
 //! The `k3d` program: the one crate that knows all the others.
 
 pub mod cli;
-mod describe;
 mod desktop;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use k3d_core::{Document, Registry, Result, ensure, files, props};
+pub use desktop::Desktop;
+use k3d_core::{Document, ErrorContext, Registry, Result, ensure, files, props};
 
 /// Every built-in node type, painter and file format.
 pub fn registry() -> Arc<Registry> {
@@ -63,6 +63,22 @@ pub fn open_with(registry: Arc<Registry>, paths: &[PathBuf]) -> Result<Document>
     scripts.into_iter().try_for_each(|path| add_script(&mut doc, path))?;
     doc.clear_history();
     Ok(doc)
+}
+
+/// Adds the nodes of a document, or those that show a mesh file or a poly script, as one undo step.
+pub fn import(doc: &mut Document, path: &Path) -> Result<()> {
+    let registry = doc.registry().clone();
+    doc.transaction(|doc| match files::extension(path).as_str() {
+        "ron" => {
+            let pasted = doc.paste(&files::decode(&files::read(path)?), &files::folder_of(path)?);
+            pasted.map(drop).with_context(|| path.display().to_string())
+        }
+        "lua" => add_script(doc, path),
+        _ => {
+            let (format, look) = (registry.format(path)?, k3d_painters::add_default_look(doc)?);
+            format.open(path, doc, look)
+        }
+    })
 }
 
 fn add_script(doc: &mut Document, path: &Path) -> Result<()> {

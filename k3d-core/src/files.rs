@@ -52,7 +52,7 @@ fn read_in_steps(path: &Path, advance: impl Fn(usize) -> Result<()> + Sync) -> R
 }
 
 /// Tells whether a file is still as it was when it was read.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Stamp {
     pub path: PathBuf,
     time_and_size: Option<(SystemTime, u64)>,

@@ -18,6 +18,7 @@ pub mod node;
 pub mod paint;
 pub mod scene;
 pub mod view;
+pub mod words;
 
 pub use anyhow::{Context as ErrorContext, Error, Result, anyhow, bail, ensure};
 pub use glam;

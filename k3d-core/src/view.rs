@@ -116,6 +116,14 @@ pub struct BoxHit {
 }
 
 impl Hit {
+    /// In words, for a pick of `mode`.
+    pub fn describe(&self, doc: &Document, mode: Component) -> String {
+        let component = self.index.map_or_else(String::new, |index| format!(": {} {index}", mode.name()));
+        let ends = self.points.map_or_else(String::new, |[a, b]| format!(" (points {a} and {b})"));
+        let (name, position) = (doc[self.node].name(), crate::words::point(self.position));
+        format!("{name}, instance {}{component}{ends} at {position}", self.instance)
+    }
+
     /// As scripts and the command line give it: with the node by name, and without what does not apply.
     pub fn report(&self, doc: &Document) -> Value {
         let Self { node, instance, index, position, points } = *self;

@@ -25,5 +25,6 @@ mod view;
 
 pub use device::Window;
 pub use gpu::{Gpu, GpuStats};
+pub use pick::Figure;
 pub use picture::check_picture_name;
 pub use view::View;

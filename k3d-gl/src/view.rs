@@ -14,7 +14,7 @@ use crate::Gpu;
 use crate::device::{Format, Target};
 use crate::occlusion::TILE;
 use crate::pass::{Pass, Purpose};
-use crate::pick::{self, IdBuffer};
+use crate::pick::{self, Figure, IdBuffer, Lasso};
 use crate::picture::save_png;
 use crate::understudy::Understudies;
 
@@ -70,6 +70,49 @@ impl View {
         Ok(Image { size: picture.size, pixels: self.gpu.device().read(picture).into() })
     }
 
+    /// As [`Viewer::pick`], and also what was drawn for the component, for showing it without a new frame.
+    pub fn hover(&mut self, scene: &Scene, pixel: IVec2, mode: Component) -> Result<Option<(Hit, Figure)>> {
+        self.click(scene, pixel, mode, |hit, part| (hit, part.figure(mode, scene.cache())))
+    }
+
+    /// As [`Viewer::pick_box`], within a closed line through places in the picture.
+    pub fn pick_lasso(
+        &mut self,
+        scene: &Scene,
+        line: &[DVec2],
+        selection: PainterSelectionState,
+    ) -> Result<Vec<BoxHit>> {
+        let lasso = Lasso::new(line, self.settings.size);
+        self.pick_area(scene, lasso.rect, Some(&lasso), selection)
+    }
+
+    fn click<T>(
+        &mut self,
+        scene: &Scene,
+        pixel: IVec2,
+        mode: Component,
+        read: impl FnOnce(Hit, pick::Part) -> T,
+    ) -> Result<Option<T>> {
+        let (selection, rect) =
+            (PainterSelectionState { mode, through: false }, PixelRect::spanning(pixel, pixel));
+        self.with_ids(scene, rect, Purpose::Click, selection, |buffer, _| {
+            pick::hit_at(buffer, pixel, mode, scene.cache()).map(|(hit, part)| read(hit, part))
+        })
+    }
+
+    fn pick_area(
+        &mut self,
+        scene: &Scene,
+        rect: PixelRect,
+        lasso: Option<&Lasso>,
+        selection: PainterSelectionState,
+    ) -> Result<Vec<BoxHit>> {
+        let purpose = if selection.through { Purpose::Through } else { Purpose::Area };
+        self.with_ids(scene, rect, purpose, selection, |buffer, rect| {
+            pick::hits_in(buffer, rect, lasso, selection)
+        })
+    }
+
     pub(crate) fn picture_on(&self, gpu: &Gpu) -> Result<&Target> {
         ensure!(gpu.is(&self.gpu), "the view belongs to another context");
         self.picture.as_ref().context("nothing has been rendered yet")
@@ -114,7 +157,7 @@ impl View {
         let list = DrawList::paint(scene, &frame);
         let pass = Pass::run(&self.gpu, canvas, &list, &frame, Purpose::Picture, scene.cache())?;
         if samples > 1 {
-            device.copy(canvas, Some(picture));
+            device.copy(canvas, Some(picture), IVec2::ZERO);
         }
         device.finish()?;
 
@@ -190,11 +233,7 @@ impl Viewer for View {
     }
 
     fn pick(&mut self, scene: &Scene, pixel: IVec2, mode: Component) -> Result<Option<Hit>> {
-        let (selection, rect) =
-            (PainterSelectionState { mode, through: false }, PixelRect::spanning(pixel, pixel));
-        self.with_ids(scene, rect, Purpose::Click, selection, |buffer, _| {
-            pick::hit_at(buffer, pixel, mode, scene.cache())
-        })
+        self.click(scene, pixel, mode, |hit, _| hit)
     }
 
     fn pick_box(
@@ -203,8 +242,7 @@ impl Viewer for View {
         rect: PixelRect,
         selection: PainterSelectionState,
     ) -> Result<Vec<BoxHit>> {
-        let purpose = if selection.through { Purpose::Through } else { Purpose::Area };
-        self.with_ids(scene, rect, purpose, selection, |buffer, rect| pick::hits_in(buffer, rect, selection))
+        self.pick_area(scene, rect, None, selection)
     }
 
     fn save(&self, path: &Path) -> Result<()> {

@@ -121,7 +121,7 @@ pub fn evaluate(doc: &mut Document) -> Result<()> {
     }
 }
 
-pub fn warn_of_nodes(doc: &mut Document) {
+fn warn_of_nodes(doc: &mut Document) {
     doc.take_log().iter().for_each(|line| eprintln!("{line}"));
     doc.take_warnings().iter().for_each(warn);
 }

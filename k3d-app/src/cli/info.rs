@@ -11,7 +11,7 @@ use k3d_core::prelude::*;
 use serde::Serialize;
 
 use super::json_line;
-use crate::describe;
+use k3d_core::words;
 
 /// The visible instances together, in world space.
 #[derive(Serialize)]
@@ -84,10 +84,10 @@ fn as_text(Report { instances, total, mut nodes }: Report) -> Result<String, std
         writeln!(text, "{name:<11}{count}")?;
     }
     if !bounds.is_empty() {
-        writeln!(text, "bounds     {} to {}", describe::point(bounds.min), describe::point(bounds.max))?;
+        writeln!(text, "bounds     {} to {}", words::point(bounds.min), words::point(bounds.max))?;
     }
-    writeln!(text, "area       {}", describe::real(total.area))?;
-    writeln!(text, "volume     {}", total.volume.map_or_else(|| "none".into(), describe::real))?;
+    writeln!(text, "area       {}", words::real(total.area))?;
+    writeln!(text, "volume     {}", total.volume.map_or_else(|| "none".into(), words::real))?;
     writeln!(text, "closed     {}", if total.closed { "yes" } else { "no" })?;
     for attribute in &total.attributes {
         writeln!(text, "attribute  {}: {} per {}", attribute.name, attribute.r#type, attribute.domain)?;

@@ -177,6 +177,7 @@ fn run(arguments: Arguments) -> Result<String> {
 }
 
 fn open_window(Arguments { files, document: options, painters, .. }: Arguments) -> Result<()> {
+    crate::desktop::check_files(&files)?;
     let plugins = options.plugins.load(Loading::Copy)?;
     let doc = options.open_with(options.registry(&plugins)?, &files, |doc| {
         if files.is_empty() {
@@ -185,7 +186,8 @@ fn open_window(Arguments { files, document: options, painters, .. }: Arguments) 
         }
         painters.apply(doc)
     })?;
-    crate::desktop::run(doc, &files, plugins, Box::new(move |plugins| options.registry(plugins)))
+    let program = crate::Desktop::new(plugins, doc.registry().script_limits);
+    k3d_desktop::run(std::sync::Arc::new(program), doc, &files)
 }
 
 fn print(output: &str) -> Result<()> {
@@ -199,8 +201,6 @@ fn print(output: &str) -> Result<()> {
 pub(crate) fn warn(message: impl std::fmt::Display) {
     eprintln!("warning: {message}");
 }
-
-pub(crate) use document::warn_of_nodes;
 
 /// An error that ends the program as bad usage does.
 fn misuse(message: impl std::fmt::Display) -> k3d_core::Error {

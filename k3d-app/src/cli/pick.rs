@@ -52,7 +52,7 @@ impl PickOptions {
     fn report_hit(&self, doc: &Document, hit: Option<Hit>) -> Result<String> {
         let Some(hit) = hit else { return Ok(if self.json { "null\n" } else { "nothing\n" }.into()) };
         if !self.json {
-            return Ok(format!("{}\n", crate::describe::hit(doc, &hit, self.mode)));
+            return Ok(format!("{}\n", hit.describe(doc, self.mode)));
         }
         json_line(&hit.report(doc))
     }

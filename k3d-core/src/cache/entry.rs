@@ -17,6 +17,7 @@ pub trait Entry: Footprint + Clone + Send + Sync + 'static {}
 impl<T: Footprint + Clone + Send + Sync + 'static> Entry for T {}
 
 impl Footprint for bool {}
+impl Footprint for u32 {}
 impl Footprint for usize {}
 impl Footprint for f64 {}
 impl Footprint for Bounds {}

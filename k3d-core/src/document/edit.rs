@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::history::Command;
-use super::{Document, DocumentNode, NodeId};
+use super::{Document, DocumentNode, NodeId, Notes};
 use crate::data::Reuse;
 use crate::files;
 use crate::geometry::Axis;
@@ -65,17 +65,27 @@ impl Document {
     ///
     /// A value of the wrong type or out of range is refused, and so is a connection that closes a cycle.
     pub fn set(&mut self, id: NodeId, property: &str, value: impl Into<Value>) -> Result<()> {
-        let (name, node_type) = (self.node(id)?.name.clone(), self.known_type(id)?.clone());
+        let node_type = self.known_type(id)?.clone();
         let info = match node_type.place_of(property) {
             Some(place) => &node_type.properties[place],
             None => &self.property(id, property)?,
         };
-        let value =
-            self.admit(id, info, value.into()).with_context(|| format!("node `{name}`: {property}"))?;
-        if self[id].stored(property).is_some_and(|stored| stored.is(&value)) {
+        self.set_declared(id, info, value.into())
+    }
+
+    /// The same for a property whose declaration is at hand, so that no script runs to find it.
+    pub fn set_declared(&mut self, id: NodeId, info: &PropertyInfo, value: Value) -> Result<()> {
+        let name = self.node(id)?.name();
+        let value = self.admit(id, info, value).with_context(|| format!("node `{name}`: {}", info.name))?;
+        if self[id].stored(&info.name).is_some_and(|stored| stored.is(&value)) {
             return Ok(());
         }
-        self.perform(Command::Set(id, info.name.clone(), Some(value)))
+        self.transaction(|doc| {
+            if info.r#type == Type::Selection {
+                doc.annotate(id, Notes { made_on: None, ..doc[id].notes })?;
+            }
+            doc.perform(Command::Set(id, info.name.clone(), Some(value)))
+        })
     }
 
     /// Gives a property its default again.
@@ -116,18 +126,11 @@ impl Document {
     /// The command that adds a node with no property set.
     pub(super) fn insertion(&mut self, name: Arc<str>, type_name: &str) -> Result<(NodeId, Command)> {
         self.check_name(&name)?;
-        let node_type = self.registry.node_types().find(|known| &*known.name == type_name).cloned();
+        let node_type = self.registry.find(type_name).cloned();
         let type_name = node_type.as_ref().map_or_else(|| type_name.into(), |known| known.name.clone());
-        let order = self.tick();
-        let id = self.nodes.insert(DocumentNode {
-            name,
-            type_name,
-            node_type,
-            properties: Vec::new(),
-            order,
-            state: Default::default(),
-        });
-        let node = self.nodes.detach(id).expect("it was just inserted");
+        let (order, id) = (self.tick(), self.ids.lock().insert(()));
+        let (properties, notes, state) = Default::default();
+        let node = DocumentNode { name, type_name, node_type, properties, order, notes, state };
         Ok((id, Command::Insert(id, Box::new(node))))
     }
 

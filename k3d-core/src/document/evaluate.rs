@@ -32,7 +32,7 @@ impl std::error::Error for NodeError {}
 
 type Outcome = Result<Value, Arc<NodeError>>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct State {
     freshness: Freshness,
     outcome: Option<Outcome>,
@@ -47,6 +47,11 @@ pub(super) struct State {
 impl State {
     pub fn is_fresh(&self) -> bool {
         self.freshness == Freshness::Fresh
+    }
+
+    /// For another document, which may show it and may not rely on it.
+    pub fn as_hearsay(&self) -> Self {
+        Self { freshness: Freshness::Stale, ran_at: 0, changed_at: 0, ..self.clone() }
     }
 }
 
@@ -64,6 +69,11 @@ impl DocumentNode {
     /// Why its last run failed, if it did. The fault may be upstream.
     pub fn error(&self) -> Option<&Arc<NodeError>> {
         self.state.outcome.as_ref()?.as_ref().err()
+    }
+
+    /// The main output of its last run, which may be out of date.
+    pub fn last_output(&self) -> Option<&Value> {
+        self.state.outcome.as_ref()?.as_ref().ok()
     }
 
     /// What its last run warned of.
@@ -167,22 +177,27 @@ impl Document {
         let started = Instant::now();
         let links =
             self[id].properties.iter().flat_map(|(name, value)| value.links().map(move |link| (name, link)));
+        let handed_on = self[id].main_input().filter(|_| self[id].notes.bypassed);
         let upstream = links
             .filter(|(name, link)| self.stand_in(id, name, link).is_none())
+            .filter(|(_, link)| handed_on.is_none_or(|only| only == *link))
             .find_map(|(_, link)| self[link.node].error().cloned());
+        self.canceller.note_running(Some(id));
         let mut outcome = match upstream {
             Some(error) => Err(error),
             None => self.run(id, cx, None).map_err(|cause| {
                 Arc::new(NodeError { node: id, name: self[id].name.clone(), cause: format!("{cause:#}") })
             }),
         };
+        self.canceller.note_running(None);
         if outcome.is_err() {
             // The failure may be the cancellation itself, which is no result to keep.
             self.canceller.take()?;
         }
 
         let (now, mut trace) = (self.tick(), cx.take_trace());
-        if outcome.is_ok() {
+        self.ran.iter_mut().for_each(|ran| ran.push(id));
+        if outcome.is_ok() && !self[id].notes.bypassed {
             self.warn_of_undeclared(id, &mut trace);
         }
         if let Some(trace) = &trace {
@@ -213,11 +228,18 @@ impl Document {
     /// Every input is fresh and sound. The node may stop once it has declared the parameter that is `sought`.
     pub(super) fn run(&self, id: NodeId, cx: &mut Context, sought: Option<Arc<str>>) -> Result<Value> {
         let (node_type, mut given) = (self.known_type(id)?, Vec::new());
+        if let Some(input) = self[id].main_input().filter(|_| self[id].notes.bypassed)
+            && self[input.node].last_output().is_some()
+        {
+            return self.read_link(input, node_type);
+        }
         let mut inputs = Vec::from_iter(node_type.properties.iter().map(|property| property.default.clone()));
         for (name, value) in &self[id].properties {
             let resolved = value
                 .map_links(&mut |link| {
-                    self.stand_in(id, name, link).map_or_else(|| self.follow(link, node_type), Ok).map(Some)
+                    self.stand_in(id, name, link)
+                        .map_or_else(|| self.read_link(link, node_type), Ok)
+                        .map(Some)
                 })
                 .with_context(|| name.clone())?;
             match node_type.place_of(name) {
@@ -228,6 +250,7 @@ impl Document {
         }
         let parameters = || Arc::new(Parameters { node_type: node_type.clone(), given, sought });
         cx.parameters = node_type.has_parameters.then(parameters);
+        self[id].warn_of_other_topology(&inputs, cx);
         let output = node_type.run(&inputs, cx)?;
         if cfg!(debug_assertions)
             && let Value::Mesh(mesh) = &output
@@ -258,14 +281,15 @@ impl Document {
     }
 
     fn update_type(&mut self, id: NodeId) {
-        let new = self.registry.node_type(&self[id].type_name).ok().cloned();
+        let new = self.registry.find(&self[id].type_name).cloned();
         if new.as_ref().map(Arc::as_ptr) != self[id].node_type.as_ref().map(Arc::as_ptr) {
             self.nodes[id].node_type = new;
+            self.outline_revision += 1;
             self.invalidate(id);
         }
     }
 
-    fn follow(&self, link: &Link, taker: &NodeType) -> Result<Value> {
+    fn read_link(&self, link: &Link, taker: &NodeType) -> Result<Value> {
         let Some(Ok(main)) = &self[link.node].state.outcome else { unreachable!("inputs run first") };
         Ok(match self.known_type(link.node)?.output(link.output.as_deref())?.value(main)? {
             Value::Painter(child) if taker.output_type() == Type::Painter => {

@@ -19,10 +19,12 @@
 mod edit;
 mod evaluate;
 mod history;
+mod notes;
 mod outside;
 mod parameters;
 mod staging;
 mod text;
+mod twin;
 mod wiring;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -31,12 +33,15 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use glam::UVec2;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use slotmap::SlotMap;
+use slotmap::{SecondaryMap, SlotMap};
 
 pub use evaluate::NodeError;
 pub use history::UNDO_STEPS;
+pub use notes::Notes;
 pub use text::FORMAT_VERSION;
+pub use twin::{Changes, Findings};
 pub use wiring::Wire;
 
 use crate::cache::Cache;
@@ -67,7 +72,9 @@ impl NodeId {
 pub struct Document {
     registry: Arc<Registry>,
     cache: Cache,
-    nodes: SlotMap<NodeId, DocumentNode>,
+    /// Shared with snapshots, so that an id names the same node in all of them.
+    ids: Arc<Mutex<SlotMap<NodeId, ()>>>,
+    nodes: SecondaryMap<NodeId, DocumentNode>,
     by_name: FxHashMap<Arc<str>, NodeId>,
     /// The last number given to a name, so that naming many nodes is not quadratic.
     name_numbers: FxHashMap<Arc<str>, u64>,
@@ -90,9 +97,15 @@ pub struct Document {
     logged: BTreeSet<NodeId>,
     /// Nodes whose last run used the time, the picture's size or a file. Some may be gone.
     outward: BTreeSet<NodeId>,
+    outline_revision: u64,
+    /// The commands that a twin has not had yet, while there is one.
+    journal: Option<Vec<history::Command>>,
+    /// In a twin, the nodes that ran since its findings were taken.
+    ran: Option<Vec<NodeId>>,
 }
 
 /// A node as it stands in a document.
+#[derive(Clone)]
 pub struct DocumentNode {
     name: Arc<str>,
     type_name: Arc<str>,
@@ -102,6 +115,7 @@ pub struct DocumentNode {
     properties: Vec<(Arc<str>, Value)>,
     /// Its place among the nodes, which is the order they were added in.
     order: u64,
+    notes: Notes,
     state: evaluate::State,
 }
 
@@ -126,7 +140,13 @@ impl DocumentNode {
         self.properties.iter().find(|(name, _)| &**name == property).map(|(_, value)| value)
     }
 
-    fn links(&self) -> impl Iterator<Item = &Link> {
+    /// Each property that was set, by name.
+    pub fn stored_properties(&self) -> impl Iterator<Item = (&Arc<str>, &Value)> {
+        self.properties.iter().map(|(name, value)| (name, value))
+    }
+
+    /// Every connection into it.
+    pub fn links(&self) -> impl Iterator<Item = &Link> {
         self.properties.iter().flat_map(|(_, value)| value.links())
     }
 }
@@ -137,7 +157,8 @@ impl Document {
         Self {
             registry,
             cache: Cache::default(),
-            nodes: SlotMap::default(),
+            ids: Arc::default(),
+            nodes: SecondaryMap::default(),
             by_name: FxHashMap::default(),
             name_numbers: FxHashMap::default(),
             wiring: wiring::Wiring::default(),
@@ -154,6 +175,9 @@ impl Document {
             warned: BTreeSet::new(),
             logged: BTreeSet::new(),
             outward: BTreeSet::new(),
+            outline_revision: 0,
+            journal: None,
+            ran: None,
         }
     }
 
@@ -180,6 +204,11 @@ impl Document {
     /// The time in seconds.
     pub fn time(&self) -> f64 {
         self.time
+    }
+
+    /// Changes when nodes come, go, or are renamed, annotated or rewired, and not when only a value does.
+    pub fn outline_revision(&self) -> u64 {
+        self.outline_revision
     }
 
     /// A handle that stops evaluation from another thread.

@@ -27,13 +27,14 @@ pub struct Wire {
 ///
 /// Removing an edge from a petgraph walks its node's whole list, and one mesh may feed 100,000 instances.
 /// So a cut wire only loses its weight, and the graph is rebuilt once most of it is dead.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Wiring {
     graph: DiGraph<NodeId, Option<Wire>>,
     vertices: SecondaryMap<NodeId, Vertex>,
     dead: usize,
 }
 
+#[derive(Clone)]
 struct Vertex {
     index: NodeIndex,
     inputs: SmallVec<[EdgeIndex; 4]>,
@@ -95,8 +96,11 @@ impl Wiring {
         None
     }
 
-    /// Some cycle, if the graph has one. For a graph that was wired without checks, and never cut.
-    pub fn any_cycle(&self) -> Option<Vec<NodeId>> {
+    /// Some cycle, if the graph has one. For a graph that was wired without checks.
+    pub fn any_cycle(&mut self) -> Option<Vec<NodeId>> {
+        if self.dead > 0 {
+            self.compact();
+        }
         kosaraju_scc(&self.graph).into_iter().find_map(|mut component| {
             component.sort_unstable();
             let inputs = self.graph.neighbors_directed(component[0], Incoming);

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use anyhow::{Context as _, Result, ensure};
 use glam::UVec2;
@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use super::{NodeType, PropertyInfo, Registry, Value};
 use crate::cache::Cache;
+use crate::document::NodeId;
 use crate::files::Stamp;
 use crate::view::ViewSettings;
 
@@ -41,7 +42,7 @@ pub(crate) struct Parameters {
 }
 
 /// What one run of a node used and said.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Trace {
     pub reads_time: bool,
     pub reads_picture_size: bool,
@@ -179,7 +180,7 @@ impl Context {
 
     /// Fails if the result is no longer wanted. Long work should ask between steps.
     pub fn check_cancelled(&self) -> Result<(), Cancelled> {
-        if self.canceller.0.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) }
+        if self.canceller.0.is_asked.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) }
     }
 
     /// What was recorded, unless that is nothing. A clone that lives on no longer records here.
@@ -196,17 +197,33 @@ impl Context {
 
 /// Stops a document's evaluation from any thread.
 #[derive(Clone, Debug, Default)]
-pub struct Canceller(Arc<AtomicBool>);
+pub struct Canceller(Arc<Signals>);
+
+#[derive(Debug, Default)]
+struct Signals {
+    is_asked: AtomicBool,
+    /// A node's number, or zero.
+    running: AtomicU64,
+}
 
 impl Canceller {
     /// Ends the running evaluation, or else the next, with [`Cancelled`]. Finished nodes keep their results.
     pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.0.is_asked.store(true, Ordering::Relaxed);
     }
 
-    /// Clears the request, once it has been honoured.
-    pub(crate) fn take(&self) -> Result<(), Cancelled> {
-        if self.0.swap(false, Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) }
+    /// The node that is running now.
+    pub fn running(&self) -> Option<NodeId> {
+        Some(self.0.running.load(Ordering::Relaxed)).filter(|&number| number != 0).map(NodeId::from_number)
+    }
+
+    pub(crate) fn note_running(&self, node: Option<NodeId>) {
+        self.0.running.store(node.map_or(0, u64::from), Ordering::Relaxed);
+    }
+
+    /// Clears the request, and fails if there was one.
+    pub fn take(&self) -> Result<(), Cancelled> {
+        if self.0.is_asked.swap(false, Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) }
     }
 }
 

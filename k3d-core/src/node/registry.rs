@@ -71,9 +71,18 @@ impl Registry {
         self.node_types.values()
     }
 
+    pub(crate) fn find(&self, name: &str) -> Option<&Arc<NodeType>> {
+        self.node_types.get(name)
+    }
+
+    /// The extension of each file format.
+    pub fn extensions(&self) -> impl Iterator<Item = &'static str> {
+        self.formats.iter().map(|format| format.extension())
+    }
+
     /// The node type called `name`.
     pub fn node_type(&self, name: &str) -> Result<&Arc<NodeType>> {
-        self.node_types.get(name).with_context(|| {
+        self.find(name).with_context(|| {
             format!(
                 "there is no node type `{name}`{}",
                 suggestion(name, self.node_types.keys().map(|name| &**name))
@@ -89,8 +98,7 @@ impl Registry {
             .map(|format| &**format)
             .find(|format| format.extension() == extension)
             .with_context(|| {
-                let known =
-                    Vec::from_iter(self.formats.iter().map(|format| format!(".{}", format.extension())));
+                let known = Vec::from_iter(self.extensions().map(|extension| format!(".{extension}")));
                 format!("{}: not a known kind of mesh file (known: {})", path.display(), known.join(", "))
             })
     }

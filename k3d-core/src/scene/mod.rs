@@ -22,7 +22,7 @@ pub use viewpoint::{PixelRect, Viewpoint};
 
 use crate::cache::Cache;
 use crate::geometry::Bounds;
-use crate::{NodeId, Painter};
+use crate::{Color, Mesh, NodeId, Painter};
 
 /// The visible instances of a document at one moment. A clone is a cheap snapshot that any thread can draw.
 #[derive(Clone, Default)]
@@ -48,6 +48,17 @@ impl Scene {
         for batch in self.batches.values_mut().filter(|batch| batch.painter_node == Some(node)) {
             Arc::make_mut(batch).painter = Some(painter.clone());
         }
+        self
+    }
+
+    /// This scene and a mesh that is no instance of the document, such as an editor's grid.
+    pub fn with_scenery(mut self, mesh: &Mesh, painter: Painter) -> Self {
+        let (uniforms, node, matrix) = Default::default();
+        let placement = Placement { matrix, color: Color::UNSET, uniforms, node, copy: 0, mirrored: false };
+        let mut batch = Batch::of(mesh, std::iter::once(placement), None, &self.cache);
+        let key = [Source::Given(mesh.identity().number()), Source::Given(painter.number())];
+        batch.painter = Some(painter);
+        self.batches.insert(key, Arc::new(batch));
         self
     }
 

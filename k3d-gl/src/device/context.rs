@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use glutin::api::egl;
 use glutin::config::{Config, ConfigSurfaceTypes, ConfigTemplateBuilder};
@@ -12,12 +13,13 @@ use glutin::display::{Display, GetGlDisplay};
 use glutin::prelude::*;
 use glutin::surface::{Surface, SwapInterval, WindowSurface};
 use glutin_winit::{ApiPreference, DisplayBuilder, GlWindow};
-use k3d_core::{ErrorContext, Result, anyhow};
+use k3d_core::glam::IVec2;
+use k3d_core::{Color, ErrorContext, Result, anyhow};
 use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::WindowAttributes;
 
-use super::Device;
+use super::{Device, Pipeline};
 use crate::{Gpu, View};
 
 const ADVICE: &str = "OpenGL 3.3 is not available. Install a graphics driver, or Mesa's software renderer \
@@ -131,12 +133,34 @@ impl Window {
 
     /// Shows the last frame of `view`, which was made on this window's context.
     pub fn present(&self, view: &View) -> Result<()> {
+        self.compose(view.settings.background, [(view, IVec2::ZERO)], || {})
+    }
+
+    /// Shows the last frames of `views`, each with its top left at a pixel, and over them what `interface` draws.
+    pub fn compose<'a>(
+        &self,
+        background: Color,
+        views: impl IntoIterator<Item = (&'a View, IVec2)>,
+        interface: impl FnOnce(),
+    ) -> Result<()> {
         let (device, Context { context, window }) = (self.gpu.device(), &self.gpu.device().context);
         let (surface, _) = window.as_ref().expect("a window's context has a surface");
         device.begin()?;
         self.window.resize_surface(surface, context);
-        device.copy(view.picture_on(&self.gpu)?, None);
+        device.clear_window(background);
+        for (view, corner) in views {
+            let picture = view.picture_on(&self.gpu)?;
+            let bottom = self.window.inner_size().height as i32 - corner.y - picture.size.y as i32;
+            device.copy(picture, None, corner.with_y(bottom));
+        }
+        device.set_pipeline(Pipeline::default());
+        interface();
         self.window.pre_present_notify();
         Ok(surface.swap_buffers(context)?)
+    }
+
+    /// The context's functions, for a user interface that draws within [`Window::compose`].
+    pub fn gl(&self) -> Arc<glow::Context> {
+        self.gpu.device().gl.clone()
     }
 }

@@ -26,7 +26,8 @@ pub use target::{Format, Target};
 
 /// One GL context.
 pub struct Device {
-    gl: glow::Context,
+    gl: Arc<glow::Context>,
+    vertex_array: Option<glow::VertexArray>,
     context: context::Context,
     /// Objects can be dropped on any thread, so they wait here for the context's.
     dropped: Arc<Mutex<Vec<objects::Name>>>,
@@ -42,22 +43,27 @@ impl Device {
         let display = context.display();
         // SAFETY: the context was just made current, and its own display gives the functions.
         let gl = unsafe { glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name)) };
-        // SAFETY: these take no pointers. The one vertex array stays bound for the context's life.
-        let renderer = unsafe {
-            gl.bind_vertex_array(gl.create_vertex_array().ok());
+        // SAFETY: these take no pointers.
+        let (vertex_array, renderer) = unsafe {
             gl.enable(glow::PROGRAM_POINT_SIZE);
-            gl.get_parameter_string(glow::RENDERER)
+            (gl.create_vertex_array().ok(), gl.get_parameter_string(glow::RENDERER))
         };
         let is_software = ["llvmpipe", "softpipe", "SwiftShader"].iter().any(|name| renderer.contains(name));
         if is_software {
             keep_freed_memory();
         }
-        Ok(Self { gl, context, dropped: Arc::default(), renderer, is_software })
+        Ok(Self { gl: Arc::new(gl), vertex_array, context, dropped: Arc::default(), renderer, is_software })
     }
 
     /// Makes this context current, and frees what was dropped since last time.
     pub fn begin(&self) -> Result<()> {
         self.context.make_current()?;
+        // SAFETY: these take no pointers. They undo what a user interface on this context may have left.
+        unsafe {
+            self.gl.bind_vertex_array(self.vertex_array);
+            self.gl.disable(glow::SCISSOR_TEST);
+            self.gl.color_mask(true, true, true, true);
+        }
         let dropped = std::mem::take(&mut *self.dropped.lock());
         dropped.into_iter().for_each(|name| name.delete(&self.gl));
         Ok(())

@@ -163,14 +163,34 @@ impl Device {
         }
     }
 
-    /// Copies colours to a target of the same size, or to the window, and merges each pixel's samples.
-    pub fn copy(&self, from: &Target, to: Option<&Target>) {
-        let IVec2 { x, y } = from.size.as_ivec2();
+    /// Clears the window, and draws into it from now on.
+    pub fn clear_window(&self, color: Color) {
+        // SAFETY: a colour clear reads four values.
+        unsafe {
+            self.gl.bind_framebuffer(glow::FRAMEBUFFER, None);
+            self.gl.clear_buffer_f32_slice(glow::COLOR, 0, &color.to_array());
+        }
+    }
+
+    /// Copies colours to a target or to the window, with their lower left at `corner`, and merges samples.
+    pub fn copy(&self, from: &Target, to: Option<&Target>, corner: IVec2) {
+        let (IVec2 { x, y }, end) = (from.size.as_ivec2(), corner + from.size.as_ivec2());
         // SAFETY: these take no pointers.
         unsafe {
             self.gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(from.framebuffer.name));
             self.gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, to.map(|to| to.framebuffer.name));
-            self.gl.blit_framebuffer(0, 0, x, y, 0, 0, x, y, glow::COLOR_BUFFER_BIT, glow::NEAREST);
+            self.gl.blit_framebuffer(
+                0,
+                0,
+                x,
+                y,
+                corner.x,
+                corner.y,
+                end.x,
+                end.y,
+                glow::COLOR_BUFFER_BIT,
+                glow::NEAREST,
+            );
         }
     }
 

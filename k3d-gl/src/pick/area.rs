@@ -1,4 +1,4 @@
-//! What is in a box.
+//! What is in a box or a lasso.
 //!
 //! Pixels alone would miss whatever is smaller than one. So each submitted primitive is also tested on the
 //! CPU against the depth around it. Within a pixel of an outline, that test can go either way.
@@ -14,7 +14,7 @@ use k3d_core::scene::PixelRect;
 use k3d_core::view::BoxHit;
 use rayon::prelude::*;
 
-use super::{IdBuffer, Part, depth_of, pixels};
+use super::{IdBuffer, Lasso, Part, depth_of, pixels};
 use crate::cull::{Call, Item};
 use crate::occlusion::DEPTH_SLACK;
 
@@ -31,8 +31,14 @@ fn note(found: &mut Found, part: Part) {
     }
 }
 
-pub fn hits_in(buffer: &IdBuffer, rect: PixelRect, selection: PainterSelectionState) -> Vec<BoxHit> {
-    let test = AreaTest { buffer, rect, frustum: buffer.pass.frame.viewpoint.frustum(rect, 0.0), selection };
+pub fn hits_in(
+    buffer: &IdBuffer,
+    rect: PixelRect,
+    lasso: Option<&Lasso>,
+    selection: PainterSelectionState,
+) -> Vec<BoxHit> {
+    let test =
+        AreaTest { buffer, rect, lasso, frustum: buffer.pass.frame.viewpoint.frustum(rect, 0.0), selection };
     let (by_pixel, by_primitive) = rayon::join(|| test.by_pixel(), || test.by_primitive());
     let mut owners = BTreeMap::<_, Vec<u32>>::new();
     for (owner, components) in by_pixel.into_iter().chain(by_primitive) {
@@ -52,15 +58,22 @@ pub fn hits_in(buffer: &IdBuffer, rect: PixelRect, selection: PainterSelectionSt
 struct AreaTest<'a> {
     buffer: &'a IdBuffer<'a>,
     rect: PixelRect,
+    lasso: Option<&'a Lasso>,
     frustum: Frustum,
     selection: PainterSelectionState,
 }
 
 impl AreaTest<'_> {
+    #[inline]
+    fn contains(&self, place: DVec2) -> bool {
+        self.rect.contains(place.floor().as_ivec2()) && self.lasso.is_none_or(|lasso| lasso.contains(place))
+    }
+
     /// A dot spills over the box and a hidden line peeks out at its ends, so pixels count only for the rest.
     fn by_pixel(&self) -> Found {
         let mut found = Found::new();
-        let parts = pixels(self.rect).filter_map(|pixel| self.buffer.part(self.buffer.id_at(pixel)?));
+        let inside = pixels(self.rect).filter(|pixel| self.contains(pixel.as_dvec2() + 0.5));
+        let parts = inside.filter_map(|pixel| self.buffer.part(self.buffer.id_at(pixel)?));
         let counts = |part: &Part| part.draw().shape == Shape::Triangles || part.draw().is_displaced();
         parts.filter(counts).for_each(|part| note(&mut found, part));
         found
@@ -99,7 +112,12 @@ impl AreaTest<'_> {
         self.frustum.clip(corners);
         match corners[..] {
             [] => false,
-            _ if self.selection.through => true,
+            _ if self.selection.through => self.lasso.is_none_or(|lasso| {
+                let viewpoint = &self.buffer.pass.frame.viewpoint;
+                lasso.touches(&Vec::from_iter(
+                    corners.iter().map(|&corner| viewpoint.project(corner).truncate()),
+                ))
+            }),
             [from, to] => self.segment_shows(from, to),
             _ => self.shows(corners[0], None),
         }
@@ -127,7 +145,7 @@ impl AreaTest<'_> {
     fn shows(&self, point: DVec3, is_front: Option<bool>) -> bool {
         let (pass, viewpoint) = (&self.buffer.pass, &self.buffer.pass.frame.viewpoint);
         let seen = viewpoint.project(point);
-        if seen.z < pass.depth_range[0] || !self.rect.contains(seen.truncate().floor().as_ivec2()) {
+        if seen.z < pass.depth_range[0] || !self.contains(seen.truncate()) {
             return false;
         }
         let corner = (seen.truncate() - 0.5).floor().as_ivec2();

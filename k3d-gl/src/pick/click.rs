@@ -1,7 +1,7 @@
 //! What is under one pixel.
 
 use k3d_core::glam::IVec2;
-use k3d_core::paint::{Phase, Shape};
+use k3d_core::paint::{Phase, Shape, Sources};
 use k3d_core::prelude::*;
 use k3d_core::scene::PixelRect;
 use k3d_core::view::Hit;
@@ -11,7 +11,46 @@ use super::{IdBuffer, Part, depth_of, pixels};
 /// How many pixels a click may miss a point or line by.
 pub const REACH: i32 = 4;
 
-pub fn hit_at(buffer: &IdBuffer, click: IVec2, mode: Component, cache: &Cache) -> Option<Hit> {
+/// The primitives that a painter drew for one component, in the world. For a whole node, the edges of its box.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Figure {
+    /// What they are.
+    pub shape: Shape,
+    /// The corners of each in turn. There are none where only a shader knows them.
+    pub corners: Vec<DVec3>,
+}
+
+impl Part<'_> {
+    pub fn figure(&self, mode: Component, cache: &Cache) -> Figure {
+        const MOST_PRIMITIVES: usize = 20_000;
+        let (draw, component) = (self.draw(), self.component());
+        if mode == Component::Node {
+            let corners = cache.bounds(&self.item.recorded.mesh).corners();
+            let edges = (0..8).flat_map(|from| [1, 2, 4].map(|step| [from, from | step]));
+            let ends = edges.filter(|[from, to]| from != to).flatten();
+            let corners = ends.map(|end| self.placement.matrix.transform_point3(corners[end])).collect();
+            return Figure { shape: Shape::Lines, corners };
+        }
+        let candidates = match &draw.sources {
+            _ if draw.is_displaced() => 0..0,
+            Sources::Same => self.primitive..self.primitive + 1,
+            Sources::Grouped(rows) => rows.range(component as usize),
+            Sources::Listed(components) => 0..components.len(),
+        };
+        let own =
+            candidates.filter(|&primitive| draw.sources.of(primitive) == component).take(MOST_PRIMITIVES);
+        let mut corners = Vec::new();
+        own.for_each(|primitive| corners.extend(Part { primitive, ..*self }.corners()));
+        Figure { shape: draw.shape, corners }
+    }
+}
+
+pub fn hit_at<'a>(
+    buffer: &'a IdBuffer,
+    click: IVec2,
+    mode: Component,
+    cache: &Cache,
+) -> Option<(Hit, Part<'a>)> {
     let viewpoint = &buffer.pass.frame.viewpoint;
     let centre = |pixel: IVec2| pixel.as_dvec2() + 0.5;
     let candidates = pixels(PixelRect::spanning(click, click).grown(REACH)).filter_map(|pixel| {
@@ -36,5 +75,5 @@ pub fn hit_at(buffer: &IdBuffer, click: IVec2, mode: Component, cache: &Cache) -
     let points = index
         .filter(|_| mode == Component::Edge)
         .and_then(|edge| cache.edges(&item.recorded.mesh).pairs().get(edge as usize).copied());
-    Some(Hit { node: placement.node, instance: placement.copy, index, position, points })
+    Some((Hit { node: placement.node, instance: placement.copy, index, position, points }, part))
 }

@@ -2,13 +2,15 @@
 
 mod area;
 mod click;
+mod lasso;
 
 use k3d_core::glam::IVec2;
 use k3d_core::prelude::*;
 use k3d_core::scene::{PixelRect, Placement};
 
 pub use area::hits_in;
-pub use click::{REACH, hit_at};
+pub use click::{Figure, REACH, hit_at};
+pub use lasso::Lasso;
 
 use crate::cull::Item;
 use crate::pass::Drawn;
@@ -24,7 +26,7 @@ pub struct IdBuffer<'a> {
 
 /// One primitive of one placement.
 #[derive(Clone, Copy)]
-struct Part<'a> {
+pub struct Part<'a> {
     item: &'a Item<'a>,
     placement: &'a Placement,
     primitive: usize,

@@ -12,7 +12,7 @@ mod poly;
 mod raw;
 mod sandbox;
 
-pub use automation::{Host, run_script};
+pub use automation::{Console, Host, run_script};
 pub use nodes::*;
 
 /// Adds the nodes that run Lua.

@@ -52,7 +52,7 @@ pub fn register(registry: &mut Registry) {
 
         Boolean ConvexHull Decimate
         CopyAlongCurve Polygonize Revolve Sweep
-        CalculateNormals CreaseEdges CreasePoints ProjectUv
+        CalculateCurvature CalculateNormals CreaseEdges CreasePoints ProjectUv
 
         CopyMesh MergeMesh Mirror Scatter MeshArray1D MeshArray2D MeshArray3D
         AlternateArray1D AlternateArray2D AlternateArray3D RotateArray1D RotateArray2D RotateArray3D

@@ -5,6 +5,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use k3d_core::document::Notes;
 use k3d_core::{Document, Result, Value, ensure};
 use mlua::{Lua, Table, UserData, UserDataFields, UserDataMethods, UserDataRef};
 
@@ -73,6 +74,11 @@ impl UserData for LuaDocument {
         });
         methods.add_method("remove", |_, doc, node: UserDataRef<LuaNode>| {
             doc.borrow_mut().remove(node.link_in(doc)?.node).or_raise()
+        });
+        methods.add_method("bypass", |_, doc, (node, bypassed): (UserDataRef<LuaNode>, Option<bool>)| {
+            let (id, mut doc) = (node.link_in(doc)?.node, doc.borrow_mut());
+            let notes = Notes { bypassed: bypassed.unwrap_or(true), ..doc.node(id).or_raise()?.notes() };
+            doc.annotate(id, notes).or_raise()
         });
         methods.add_method("undo", |_, doc, ()| Ok(doc.borrow_mut().undo()));
         methods.add_method("redo", |_, doc, ()| Ok(doc.borrow_mut().redo()));

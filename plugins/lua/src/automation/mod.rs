@@ -1,5 +1,6 @@
 //! The API of `k3d run`. Nodes reach it through their declarations, so a new one needs no code here.
 
+mod console;
 mod document;
 mod node;
 mod view;
@@ -12,6 +13,7 @@ use k3d_core::view::{ViewSettings, Viewer};
 use k3d_core::{Cache, Document, Result, anyhow, files};
 use mlua::{Lua, Variadic};
 
+pub use console::Console;
 pub use document::LuaDocument;
 pub use node::LuaNode;
 use view::LuaView;
@@ -51,12 +53,10 @@ fn host(lua: &Lua) -> Rc<dyn Host> {
 ///
 /// An error starts with the script's name and line.
 pub fn run_script(host: impl Host, path: &Path, arguments: &[String]) -> Result<()> {
-    let (lua, name) = (Lua::new(), path.to_string_lossy());
+    let name = path.to_string_lossy();
     let script = Script::new(&name, &files::decode(&files::read(path)?));
-    lua.set_app_data::<Rc<dyn Host>>(Rc::new(host));
     let run = || {
-        Ledger::install(&lua, None, Default::default())?;
-        install(&lua)?;
+        let lua = start(host)?;
         let arg = lua.create_sequence_from(arguments.iter().map(String::as_str))?;
         arg.set(0, &*name)?;
         lua.globals().set("arg", arg)?;
@@ -65,15 +65,21 @@ pub fn run_script(host: impl Host, path: &Path, arguments: &[String]) -> Result<
     run().map_err(|error| anyhow!("{}", describe(&error)))
 }
 
-fn install(lua: &Lua) -> mlua::Result<()> {
-    let (k3d, started) = (crate::mesh::library(lua, Cache::default())?, Instant::now());
+/// A state with the `k3d` table.
+fn start(its_host: impl Host) -> mlua::Result<Lua> {
+    let lua = Lua::new();
+    lua.set_app_data::<Rc<dyn Host>>(Rc::new(its_host));
+    Ledger::install(&lua, None, Default::default())?;
+    let (k3d, started) = (crate::mesh::library(&lua, Cache::default())?, Instant::now());
     k3d.set("new", lua.create_function(|lua, ()| LuaDocument::new(lua, host(lua).new_document()))?)?;
     let open = |lua: &Lua, path: PathBuf| LuaDocument::new(lua, host(lua).open(&path).or_raise()?);
     k3d.set("open", lua.create_function(open)?)?;
     k3d.set("clock", lua.create_function(move |_, ()| Ok(started.elapsed().as_secs_f64()))?)?;
-    let json = |_: &Lua, value: mlua::Value| {
-        serde_json::to_string(&value.to_serializable().sort_keys(true).detect_mixed_tables(true))
-            .map_err(mlua::Error::runtime)
-    };
-    k3d.set("json", lua.create_function(json)?)
+    k3d.set("json", lua.create_function(|_, value: mlua::Value| json(&value))?)?;
+    Ok(lua)
+}
+
+fn json(value: &mlua::Value) -> mlua::Result<String> {
+    serde_json::to_string(&value.to_serializable().sort_keys(true).detect_mixed_tables(true))
+        .map_err(mlua::Error::runtime)
 }

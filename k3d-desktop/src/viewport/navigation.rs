@@ -5,8 +5,8 @@ use std::f64::consts::PI;
 use k3d_core::Camera;
 use k3d_core::prelude::*;
 
-/// Turns about the target like a turntable: sideways about the up axis, and over the top no farther.
-pub fn orbit(camera: Camera, drag: DVec2) -> Camera {
+/// Turns about `pivot` like a turntable: sideways about the up axis, and over the top no farther.
+pub fn orbit(camera: Camera, pivot: DVec3, drag: DVec2) -> Camera {
     const RADIANS_PER_PIXEL: f64 = 0.007;
     const NEAR_POLE: f64 = 1e-3;
 
@@ -15,7 +15,27 @@ pub fn orbit(camera: Camera, drag: DVec2) -> Camera {
     let tilt = (from_top - drag.y * RADIANS_PER_PIXEL).clamp(NEAR_POLE, PI - NEAR_POLE) - from_top;
     let turn = DQuat::from_axis_angle(up, -drag.x * RADIANS_PER_PIXEL)
         * DQuat::from_axis_angle(camera.axes().x_axis, tilt);
-    Camera { eye: camera.target + turn * offset, ..camera }
+    Camera {
+        eye: pivot + turn * (camera.eye - pivot),
+        target: pivot + turn * (camera.target - pivot),
+        ..camera
+    }
+}
+
+/// The same picture, with the target as deep as `point`, so that a pan or a zoom holds on to that.
+pub fn focus(camera: Camera, point: DVec3) -> Camera {
+    let back = camera.axes().z_axis;
+    let focused = Camera { target: camera.eye - back * (camera.eye - point).dot(back), ..camera };
+    if camera.orthographic || focused.check().is_err() { camera } else { focused }
+}
+
+/// Moves, without turning, until `bounds` fills much of a picture whose width is `aspect` heights.
+pub fn frame(camera: Camera, bounds: Bounds, aspect: f64) -> Camera {
+    let (radius, narrowest) = (0.5 * bounds.size().length(), (camera.slope() * aspect.min(1.0)).atan());
+    let distance = if radius > 0.0 { 1.1 * radius / narrowest.sin() } else { camera.distance() };
+    let framed =
+        Camera { eye: bounds.centre() + camera.axes().z_axis * distance, target: bounds.centre(), ..camera };
+    if framed.check().is_ok() { framed } else { camera }
 }
 
 /// Slides sideways, so that what is as far as the target follows the cursor.
@@ -77,9 +97,16 @@ mod tests {
     }
 
     #[test]
+    fn the_pivot_of_an_orbit_stays_under_the_cursor() {
+        let (camera, pivot) = (Camera::default(), dvec3(3.0, -4.0, 2.0));
+        let turned = orbit(focus(camera, pivot), pivot, dvec2(80.0, -30.0));
+        assert_close!(on_screen(turned, pivot), on_screen(camera, pivot));
+    }
+
+    #[test]
     fn an_orbit_keeps_its_distance_and_stops_at_the_pole() {
         let camera = Camera::default();
-        let over = orbit(camera, dvec2(300.0, 5000.0));
+        let over = orbit(camera, camera.target, dvec2(300.0, 5000.0));
         assert_close!(over.distance(), camera.distance());
         assert_close!(over.eye.normalize(), DVec3::Z, 2e-3);
     }
