@@ -53,6 +53,11 @@ pub trait Viewer {
     /// Draws `scene`, and returns when the frame is finished. See [`Viewer::errors`] for painters that failed.
     fn render(&mut self, scene: &Scene) -> Result<FrameStats>;
 
+    /// Makes all that moving views of `scene` use, which is otherwise made in the background.
+    fn settle(&mut self, _scene: &Scene) -> Result<()> {
+        Ok(())
+    }
+
     /// What the last frame took.
     fn stats(&self) -> FrameStats;
 

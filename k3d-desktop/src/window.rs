@@ -103,7 +103,7 @@ impl Open {
         }
         let mut input = self.input.take_egui_input(window);
         self.queue.extend(input.events);
-        input.events = next_events(&mut self.queue);
+        input.events = next_events(&mut self.queue, ctx.text_edit_focused());
         if !self.queue.is_empty() {
             window.request_redraw();
         }
@@ -165,9 +165,13 @@ fn numpad_key(event: &WindowEvent) -> Option<Key> {
 
 /// The events for one frame. A key or a button starts a frame, and what it changes comes before the next is
 /// read, so that a quick hand gets the same result however slow the frames are.
-fn next_events(queue: &mut VecDeque<Event>) -> Vec<Event> {
-    let is_step =
-        |event: &Event| matches!(event, Event::Key { pressed: true, .. } | Event::PointerButton { .. });
+fn next_events(queue: &mut VecDeque<Event>, is_typing: bool) -> Vec<Event> {
+    let is_step = |event: &Event| match event {
+        Event::Key { key, pressed: true, .. } => {
+            !is_typing || matches!(key, Key::Enter | Key::Tab | Key::Escape)
+        }
+        other => matches!(other, Event::PointerButton { .. }),
+    };
     let count = match queue.front() {
         Some(first) if is_step(first) => 1 + usize::from(matches!(queue.get(1), Some(Event::Text(_)))),
         _ => queue.iter().position(is_step).unwrap_or(queue.len()),

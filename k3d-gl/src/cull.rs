@@ -5,14 +5,17 @@
 //! assumption about the mesh, so it holds for open meshes and for a camera inside.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use k3d_core::cache::Key;
 use k3d_core::data::{Reuse, Shared};
 use k3d_core::geometry::{self, ClusterBounds, MortonOrder, Overlap};
-use k3d_core::paint::{Backs, Frame, Phase, Recorded, Shape};
+use k3d_core::paint::{Backs, Frame, Occasion, Phase, Recorded, Shape};
 use k3d_core::prelude::*;
+use k3d_core::scene::Placement;
 use rayon::prelude::*;
 
+use crate::detail::{self, Detail, Ladder, Workshop};
 use crate::occlusion::Occlusion;
 
 /// Below this many primitives, a call per instance would cost more than culling saves.
@@ -53,6 +56,8 @@ pub struct Call {
     pub instances: Range<usize>,
     /// Places in the order the primitives were uploaded in.
     pub primitives: Range<usize>,
+    /// The piece whose ladder those places are in, if they are a simpler level's.
+    pub ladder: Option<usize>,
 }
 
 /// One cluster of one placement.
@@ -69,6 +74,8 @@ pub struct Item<'a> {
     /// The order that its vertices are uploaded in, unless that is their own.
     pub vertex_order: Option<Shared<MortonOrder>>,
     clusters: Option<(Ragged<u32>, Shared<ClusterBounds>)>,
+    /// With the pixels that it may stray by.
+    detail: Option<(Shared<Detail>, f64)>,
 }
 
 impl<'a> Item<'a> {
@@ -87,7 +94,29 @@ impl<'a> Item<'a> {
             let bounds = cache.get(geometry::cluster_bounds, (&clusters, indices, size, &draw.positions));
             (clusters, bounds)
         });
-        Self { recorded, vertex_order, clusters }
+        Self { recorded, vertex_order, clusters, detail: None }
+    }
+
+    /// Lets it take simpler levels, as far as those have been made.
+    pub fn simplified(self, frame: &Frame, workshop: &Arc<Workshop>, cache: &Cache) -> Self {
+        let clusters = self.clusters.as_ref().map(|(clusters, _)| clusters);
+        let detail = Detail::of(self.recorded, clusters, self.vertex_order.as_ref(), workshop, cache);
+        let used = detail.filter(|_| frame.occasion == Occasion::Moving);
+        Self { detail: used.map(|used| (used, detail::tolerance(self.recorded, frame, cache))), ..self }
+    }
+
+    /// Each piece's ladder, if it is there and may be used.
+    pub fn ladders(&self) -> impl Iterator<Item = Option<&Ladder>> {
+        self.detail.iter().flat_map(|(detail, _)| detail.ladders.iter().map(|ladder| ladder.get()))
+    }
+
+    /// A call for the simplest level of a piece that will do at `depth`, unless none will.
+    fn simple_call(&self, piece: usize, whole: Call, frame: &Frame, depth: f64) -> Option<Call> {
+        let ((detail, pixels), chunk) = (self.detail.as_ref()?, &self.recorded.runs[whole.run].chunk);
+        let ladder = detail.ladders[piece].get()?;
+        let scale = chunk[whole.instances.clone()].iter().map(Placement::scale).fold(0.0, f64::max);
+        let primitives = ladder.level(detail::allowed(&frame.viewpoint, *pixels, depth, scale))?;
+        Some(Call { primitives, ladder: Some(piece), ..whole })
     }
 
     /// The primitives in the order they are uploaded in, unless that is their own.
@@ -104,10 +133,13 @@ impl<'a> Item<'a> {
     /// The calls to make at once, and the clusters that may turn out to be hidden.
     pub fn plan(&self, frame: &Frame) -> (Vec<Call>, Vec<Candidate>) {
         let (draw, runs) = (&self.recorded.draw, self.recorded.runs.iter().enumerate());
-        let Some((_, bounds)) = &self.clusters else { return (self.whole_calls(), Vec::new()) };
+        let Some((_, bounds)) = &self.clusters else { return (self.whole_calls(frame), Vec::new()) };
         let (camera, frustum) = (frame.viewpoint.camera(), frame.viewpoint.frustum(frame.region, draw.size));
         let skips_backs = frame.culling && draw.backs == Backs::Hidden && !draw.is_displaced();
-        let (mut first, mut later) = (Vec::new(), Vec::new());
+        let (mut first, mut later, mut simple) = (Vec::new(), Vec::new(), Vec::new());
+        let per_piece = self.detail.as_ref().map(|(detail, _)| detail.clusters_per_piece);
+        let pieces = per_piece.into_iter().flat_map(|size| bounds.tree.leaves().chunks(size));
+        let pieces: Vec<Bounds> = pieces.map(|leaves| leaves.iter().copied().collect()).collect();
         for (run, place, placement) in
             runs.flat_map(|(run, at)| at.range.clone().map(move |place| (run, place, &at.chunk[place])))
         {
@@ -123,7 +155,33 @@ impl<'a> Item<'a> {
                 reach if coarsest_pixel.is_finite() => frustum.overlap(&reach).min(in_detail(&reach)),
                 reach => frustum.overlap(&reach),
             };
+            let simple_call = |(piece, bounds): (usize, &Bounds)| {
+                let whole = Call { run, instances: place..place + 1, primitives: 0..0, ladder: None };
+                self.simple_call(
+                    piece,
+                    whole,
+                    frame,
+                    frame.viewpoint.depths(&bounds.transformed(&placement.matrix))[0],
+                )
+            };
+            let (levels, mut is_needed) =
+                (Vec::from_iter(pieces.iter().enumerate().map(simple_call)), vec![false; pieces.len()]);
+            if !levels.is_empty() && levels.iter().all(Option::is_some) {
+                simple.extend(
+                    levels
+                        .into_iter()
+                        .zip(&pieces)
+                        .filter(|(_, bounds)| overlap(bounds) != Overlap::Outside)
+                        .filter_map(|(call, _)| call),
+                );
+                continue;
+            }
             bounds.tree.visit(overlap, |cluster, _| {
+                if let Some(piece) =
+                    per_piece.map(|size| cluster / size).filter(|&piece| levels[piece].is_some())
+                {
+                    return is_needed[piece] = true;
+                }
                 let (leaf, cone) = (&bounds.tree.leaves()[cluster], bounds.cones[cluster]);
                 let (towards_eye, radius) = if camera.orthographic {
                     (backwards, 0.0)
@@ -137,8 +195,12 @@ impl<'a> Item<'a> {
                 let candidate = Candidate { run: run as u32, place: place as u32, cluster: cluster as u32 };
                 if faces_eye { &mut first } else { &mut later }.push(candidate);
             });
+            simple.extend(
+                levels.into_iter().zip(is_needed).filter_map(|(call, is_needed)| call.filter(|_| is_needed)),
+            );
         }
-        (self.calls(first), later)
+        simple.extend(self.calls(first));
+        (simple, later)
     }
 
     /// How many primitives' worth of drawing it would save if `candidates` were hidden.
@@ -177,6 +239,7 @@ impl<'a> Item<'a> {
                 run: call.run,
                 instances: place..place + 1,
                 primitives: labels[0]..labels[0] + labels.len(),
+                ladder: None,
             }));
         }
         calls
@@ -195,11 +258,18 @@ impl<'a> Item<'a> {
     }
 
     /// Every primitive, in one call per run if the draw is instanced, and otherwise one per placement.
-    fn whole_calls(&self) -> Vec<Call> {
+    fn whole_calls(&self, frame: &Frame) -> Vec<Call> {
         let mut calls = Vec::new();
         for (run, at) in self.recorded.runs.iter().enumerate() {
-            let call =
-                |instances| Call { run, instances, primitives: 0..self.recorded.draw.primitive_count() };
+            let call = |instances| {
+                let whole = Call {
+                    run,
+                    instances,
+                    primitives: 0..self.recorded.draw.primitive_count(),
+                    ladder: None,
+                };
+                self.simple_call(0, whole.clone(), frame, at.depths[0]).unwrap_or(whole)
+            };
             if is_instanced(self.recorded) {
                 calls.push(call(at.range.clone()));
             } else {
@@ -223,7 +293,7 @@ impl<'a> Item<'a> {
                     last.primitives.end = primitives.end;
                 }
                 _ if primitives.is_empty() => {}
-                _ => calls.push(Call { run, instances: place..place + 1, primitives }),
+                _ => calls.push(Call { run, instances: place..place + 1, primitives, ladder: None }),
             }
         }
         calls

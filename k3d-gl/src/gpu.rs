@@ -2,10 +2,12 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use k3d_core::cache::{Entry, Key};
 use k3d_core::{Cache, Result};
 
+use crate::detail::Workshop;
 use crate::device::{Device, Program};
 use crate::program::{Programs, Variant};
 
@@ -18,6 +20,7 @@ struct Shared {
     resident: Cache,
     programs: RefCell<Programs>,
     bytes_uploaded: Cell<usize>,
+    workshop: Arc<Workshop>,
     device: Device,
 }
 
@@ -45,6 +48,7 @@ impl Gpu {
             resident: Cache::default(),
             programs: RefCell::default(),
             bytes_uploaded: Cell::new(0),
+            workshop: Arc::default(),
             device,
         }))
     }
@@ -76,6 +80,10 @@ impl Gpu {
 
     pub(crate) fn device(&self) -> &Device {
         &self.0.device
+    }
+
+    pub(crate) fn workshop(&self) -> &Arc<Workshop> {
+        &self.0.workshop
     }
 
     pub(crate) fn begin_pass(&self) {

@@ -12,6 +12,7 @@
 //! ```
 
 mod cull;
+mod detail;
 mod device;
 mod gpu;
 mod occlusion;

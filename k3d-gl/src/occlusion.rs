@@ -65,11 +65,11 @@ impl Occlusion {
         );
         device.bind(tiles, IVec2::ZERO, size);
         device.set_pipeline(Pipeline::default());
-        device.reset_streams(None);
+        device.reset_streams();
         let uniforms = device.use_program(&program);
         uniforms.texture("depth", 0, target.depth.as_ref().context("the target has no depth")?);
         uniforms.floats("size", target.size.as_vec2().as_ref());
-        device.draw(Shape::Triangles, false, 0..1, 1);
+        device.draw(Shape::Triangles, None, 0..1, 1);
         let finest = Level { size, farthest: device.read(tiles) };
         Ok(Self {
             levels: std::iter::successors(Some(finest), Level::coarser).collect(),

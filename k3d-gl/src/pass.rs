@@ -1,7 +1,7 @@
 //! Running a draw list into a target: colours for a picture, or IDs for a pick.
 
 use k3d_core::geometry::normal_matrix;
-use k3d_core::glam::{DMat4, IVec2, Mat4};
+use k3d_core::glam::{DMat4, IVec2};
 use k3d_core::paint::{Backs, DrawList, Frame, PaintError, Phase, Recorded, Run, RunStyle, Shape};
 use k3d_core::prelude::*;
 use k3d_core::scene::Placement;
@@ -45,6 +45,8 @@ pub struct Pass<'a> {
     items: Vec<Item<'a>>,
     depth_range: [f64; 2],
     has_lines: bool,
+    /// Whether anything may lie right on a surface.
+    has_layers: bool,
     calls: Vec<(usize, Call)>,
     errors: Vec<PaintError>,
     unflushed: usize,
@@ -60,17 +62,24 @@ impl<'a> Pass<'a> {
         purpose: Purpose,
         cache: &Cache,
     ) -> Result<Drawn<'a>> {
+        let item = |recorded| match Item::new(recorded, frame, cache) {
+            item if purpose == Purpose::Picture && frame.expects_motion => {
+                item.simplified(frame, gpu.workshop(), cache)
+            }
+            item => item,
+        };
         let mut pass = Self {
             gpu,
             target,
             frame,
             purpose,
-            items: list.draws.iter().map(|recorded| Item::new(recorded, frame, cache)).collect(),
+            items: list.draws.iter().map(item).collect(),
             depth_range: list.depth_range(&frame.viewpoint),
             has_lines: list
                 .draws
                 .iter()
                 .any(|Recorded { draw, .. }| draw.shape == Shape::Lines && draw.thickness.is_none()),
+            has_layers: list.draws.iter().any(|recorded| recorded.draw.phase == Phase::Ordered),
             calls: Vec::new(),
             errors: list.errors.clone(),
             unflushed: 0,
@@ -214,7 +223,8 @@ impl<'a> Pass<'a> {
         let uniforms = device.use_program(&program);
         self.set_uniforms(&uniforms, recorded);
         uniforms.floats("k3d_handedness", &[if style.mirrored { -1.0 } else { 1.0 }]);
-        let is_indexed = gpu.bind_vertices(&self.items[index], &uniforms, self.is_pick())?;
+        gpu.bind_vertices(&self.items[index], &uniforms, self.is_pick())?;
+        let (indices, ladders) = (gpu.indices(&self.items[index])?, gpu.ladders(&self.items[index])?);
 
         for calls in
             calls.chunk_by(|one, other| (one.run, one.instances.start) == (other.run, other.instances.start))
@@ -232,6 +242,11 @@ impl<'a> Pass<'a> {
                 device.set_pipeline(pipeline);
                 self.set_depth_uniforms(&uniforms, &recorded.draw, pipeline);
                 for call in calls {
+                    if !ladders.is_empty() {
+                        // What lies on a surface must not sink into its simpler version.
+                        let sinks = call.ladder.is_some() && recorded.draw.shape == Shape::Triangles;
+                        self.set_projection(&uniforms, if sinks { 0.5 } else { 0.0 });
+                    }
                     self.calls.extend((!pipeline.depth_only).then(|| (index, call.clone())));
                     if self.is_pick() {
                         uniforms.integer("k3d_call", self.calls.len() as i32);
@@ -239,7 +254,7 @@ impl<'a> Pass<'a> {
                     }
                     device.draw(
                         recorded.draw.shape,
-                        is_indexed,
+                        call.ladder.map_or(&indices, |piece| &ladders[piece]).as_ref(),
                         call.primitives.clone(),
                         call.instances.len(),
                     );
@@ -264,15 +279,28 @@ impl<'a> Pass<'a> {
         let nearby_origin = if origin.length() < 1e4 { origin.as_vec3() } else { Vec3::ZERO };
         uniforms.floats("k3d_nearby_origin", nearby_origin.as_ref());
         uniforms.matrix("k3d_turn", DMat4::from_mat3(viewpoint.axes().transpose()).as_mat4());
-        let Mat4 { x_axis, y_axis, z_axis, w_axis } = viewpoint.projection(self.depth_range).as_mat4();
-        uniforms.floats("k3d_zoom_and_depth", &[x_axis.x, y_axis.y, z_axis.z, w_axis.z]);
-        uniforms.floats("k3d_divisor", &[z_axis.w, w_axis.w]);
+        self.set_projection(uniforms, 0.0);
         let at_eye = viewpoint.pixel_size(0.0);
         uniforms.floats("k3d_pixel", &[at_eye as f32, (viewpoint.pixel_size(1.0) - at_eye) as f32]);
         uniforms.floats("k3d_viewport", viewpoint.size().as_vec2().as_ref());
         uniforms.floats("k3d_color", &draw.color.to_array());
         uniforms.floats("k3d_highlight", &Color::HIGHLIGHT.to_array());
         uniforms.floats("k3d_size", &[draw.size as f32]);
+    }
+
+    /// All that is drawn counts as deeper by `sunk` pixels' worth.
+    fn set_projection(&self, uniforms: &Uniforms, sunk: f64) {
+        let viewpoint = &self.frame.viewpoint;
+        let (DMat4 { x_axis, y_axis, z_axis, w_axis }, sunk) =
+            (viewpoint.projection(self.depth_range), sunk * viewpoint.pixel_size(1.0));
+        let offset = if viewpoint.camera().orthographic {
+            w_axis.z - sunk * z_axis.z
+        } else {
+            w_axis.z / (1.0 + sunk)
+        };
+        uniforms
+            .floats("k3d_zoom_and_depth", &[x_axis.x, y_axis.y, z_axis.z, offset].map(|part| part as f32));
+        uniforms.floats("k3d_divisor", &[z_axis.w as f32, w_axis.w as f32]);
     }
 
     fn set_depth_uniforms(&self, uniforms: &Uniforms, draw: &Draw, pipeline: Pipeline) {
@@ -330,6 +358,11 @@ impl<'a> Pass<'a> {
             mirrored: run.style.mirrored,
             // What a slope gains over a line's half width, so that lines on triangles always win.
             yield_pixels: if is_surface && self.has_lines { 0.75 } else { 0.0 },
+            yield_steps: match phase {
+                _ if !is_surface || !(self.has_lines || self.has_layers) => 0.0,
+                Phase::Ordered => 1.0,
+                _ => 4.0,
+            },
             depth_only: false,
         };
         let has_two =
@@ -340,7 +373,7 @@ impl<'a> Pass<'a> {
         } else if phase == Phase::Ordered && draw.has_area() && draw.has_depth {
             let yield_pixels = pipeline.yield_pixels + 0.1;
             (
-                Pipeline { depth_only: true, writes_depth: true, yield_pixels, ..pipeline },
+                Pipeline { depth_only: true, writes_depth: true, yield_pixels, yield_steps: 4.0, ..pipeline },
                 Some(Pipeline { writes_depth: false, ..pipeline }),
             )
         } else {

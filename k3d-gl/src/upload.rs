@@ -13,6 +13,7 @@ use k3d_core::scene::Placement;
 
 use crate::Gpu;
 use crate::cull::Item;
+use crate::detail::Ladder;
 use crate::device::{Buffer, Stream, Texture, Uniforms};
 use crate::program::{FIRST_INPUT_LOCATION, Rate, WIDTH_LOCATION};
 
@@ -46,10 +47,10 @@ fn arranged<T: Copy + Sync, U: Send>(values: &[T], order: Order, convert: impl F
 }
 
 impl Gpu {
-    /// Binds the vertices of a draw, and says whether they are indexed.
-    pub(crate) fn bind_vertices(&self, item: &Item, uniforms: &Uniforms, is_pick: bool) -> Result<bool> {
-        let (draw, order, indices) = (&item.recorded.draw, item.vertex_order.as_ref(), self.indices(item)?);
-        self.device().reset_streams(indices.as_ref());
+    /// Binds the vertices of a draw.
+    pub(crate) fn bind_vertices(&self, item: &Item, uniforms: &Uniforms, is_pick: bool) -> Result<()> {
+        let (draw, order) = (&item.recorded.draw, item.vertex_order.as_ref());
+        self.device().reset_streams();
         self.stream::<Vec3>(0, &self.positions(item.recorded, order)?);
         if let Some(normals) = draw.normals.as_ref().filter(|_| !is_pick || draw.thickness.is_some()) {
             self.attribute(1, normals, order)?;
@@ -80,7 +81,17 @@ impl Gpu {
                 Input::Vec4s(values) => self.attribute(location(), values, order)?,
             }
         }
-        Ok(indices.is_some())
+        Ok(())
+    }
+
+    /// The indices of each ladder that is there. All go up at once, so that a later zoom uploads nothing.
+    pub(crate) fn ladders(&self, item: &Item) -> Result<Vec<Option<Buffer>>> {
+        let upload = |Ladder { indices, .. }: &Ladder| {
+            self.resident(&Key::new::<Ladder>().with(indices), |device| device.buffer(indices))
+        };
+        item.ladders()
+            .map(|ladder| ladder.filter(|ladder| !ladder.indices.is_empty()).map(upload).transpose())
+            .collect()
     }
 
     /// Makes the placement at `first` in `chunk` the first instance. GL 3.3 has no base instance.
@@ -148,7 +159,7 @@ impl Gpu {
         })
     }
 
-    fn indices(&self, item: &Item) -> Result<Option<Buffer>> {
+    pub(crate) fn indices(&self, item: &Item) -> Result<Option<Buffer>> {
         let draw = &item.recorded.draw;
         let key =
             Key::new::<u32>().with(draw.indices.as_ref()).with(item.order()).with(item.vertex_order.as_ref());

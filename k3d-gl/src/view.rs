@@ -24,6 +24,8 @@ pub struct View {
     pub settings: ViewSettings,
     /// What is highlighted.
     pub selection: LiveSelection,
+    /// See [`Frame::handles`].
+    pub handles: Option<Painter>,
     /// Whether what cannot show is skipped. The picture is the same either way.
     pub culling: bool,
     /// Whether each frame is the same whatever was drawn before, as those of a film must be.
@@ -34,6 +36,7 @@ pub struct View {
     understudies: Understudies,
     identity: Shared<()>,
     frames: u64,
+    has_moved: bool,
     stats: FrameStats,
     errors: Vec<PaintError>,
     multisampled: Option<Target>,
@@ -48,12 +51,14 @@ impl View {
         Self {
             settings,
             selection: LiveSelection::default(),
+            handles: None,
             culling: true,
             is_repeatable: false,
             keeps_working_painters: false,
             understudies: Understudies::default(),
             identity: Shared::default(),
             frames: 0,
+            has_moved: false,
             stats: FrameStats::default(),
             errors: Vec::new(),
             multisampled: None,
@@ -128,12 +133,14 @@ impl View {
             background,
             culling,
             selection: self.selection.clone(),
+            handles: self.handles.clone(),
             last_duration: self.stats.duration,
             occasion: match (self.is_repeatable, self.settings.interactive) {
                 (true, _) => Occasion::Film,
                 (false, true) => Occasion::Moving,
                 (false, false) => Occasion::Still,
             },
+            expects_motion: self.has_moved,
             view: self.identity.clone(),
             number: self.frames,
             ..frame
@@ -142,6 +149,8 @@ impl View {
 
     fn draw(&mut self, scene: &Scene) -> Result<()> {
         self.frames += 1;
+        self.has_moved |= self.settings.interactive;
+        self.gpu.workshop().begin_picture();
         let (started, frame, device) = (Instant::now(), self.frame()?, self.gpu.device());
         let (uploaded, built) = (self.gpu.stats().bytes_uploaded, scene.cache().stats().builds);
         // In software, antialiasing triples the time of a frame.
@@ -222,6 +231,16 @@ impl Viewer for View {
             self.errors.extend(self.understudies.failures());
         }
         Ok(self.stats)
+    }
+
+    fn settle(&mut self, scene: &Scene) -> Result<()> {
+        let was_moving = std::mem::replace(&mut self.settings.interactive, true);
+        // A draw must be seen twice to be prepared, and once more to be uploaded. These show nowhere.
+        let shown = (self.picture.take(), self.stats);
+        let outcome = (0..3)
+            .try_for_each(|_| self.draw(&self.understudies.cast(scene)).map(|()| self.gpu.workshop().wait()));
+        ((self.picture, self.stats), self.settings.interactive) = (shown, was_moving);
+        outcome
     }
 
     fn stats(&self) -> FrameStats {

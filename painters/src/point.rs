@@ -49,7 +49,14 @@ impl ImeshPainter for PointPainter {
             layers.loose_points(mesh, cache)
         };
         let dots = dots.draw.size(self.size).round(self.round).color(crate::ink(self.color, state));
-        state.show(dots.clone(), Component::Point)?;
+        // Where they would run together, they would only hide the faces.
+        let is_crowded =
+            || crate::spacing(mesh, mesh.points().len(), cache) < self.size * state.finest_pixel();
+        if !is_bare && state.pick().is_none() && is_crowded() {
+            state.highlight(&dots, Component::Point)?;
+        } else {
+            state.show(dots.clone(), Component::Point)?;
+        }
         if self.show_selection {
             state.mark(
                 &Draw { indices: None, sources: Sources::Same, ..dots },

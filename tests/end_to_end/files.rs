@@ -81,7 +81,7 @@ fn a_damaged_document_is_refused_with_its_line_and_cause() {
     };
     let nodes = |nodes: &[String]| format!("(version: 1, nodes: [{}])", nodes.concat());
     assert_mentions!(message(read("(version: 1,\nnodes: [\n(name: \"A\"")), "line 3");
-    assert_mentions!(message(read("(version: 2, layers: [])")), "format 2, from a newer k3d");
+    assert_mentions!(message(read("(version: 3, layers: [])")), "format 3, from a newer k3d");
     assert_mentions!(
         message(read(&nodes(&[twist("A", "A"), twist("A", "A")]))),
         "line 3",

@@ -1,6 +1,7 @@
 //! Tests of the whole product, as one binary so that it links once. They draw with whatever GL there is.
 
 mod cli;
+mod desktop;
 mod document;
 mod draws;
 mod every_modifier;
@@ -22,4 +23,5 @@ mod shaders;
 mod sharing;
 mod sprites;
 mod support;
+mod twins;
 mod window;

@@ -98,7 +98,8 @@ impl Offsets {
     #[inline]
     pub fn row_of(&self, element: usize) -> usize {
         match self.uniform_size() {
-            Some(size) => element / size,
+            // Dividing 32 bits is quicker.
+            Some(size) => (element as u32 / size as u32) as usize,
             None => self.starts.partition_point(|&start| start as usize <= element) - 1,
         }
     }

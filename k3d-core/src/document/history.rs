@@ -102,8 +102,10 @@ impl Document {
 
     /// Takes back the last step for good, as when a drag is called off.
     pub fn retract(&mut self) {
-        let inverse = self.undo().then(|| self.history.redo.pop()).flatten();
-        self.discard(inverse.into_iter().flat_map(|step| step.commands));
+        if self.undo() {
+            let lost = std::mem::take(&mut self.history.redo);
+            self.discard(lost.into_iter().flat_map(|step| step.commands));
+        }
     }
 
     /// Makes the last two steps one, as the moves of a drag are. Values that only came between are dropped.

@@ -35,12 +35,17 @@ pub fn unfannable_faces(points: &[DVec3], faces: &Faces) -> Array<u32> {
 /// Three corners' entries of `faces` for each triangle, given the result of [`unfannable_faces`].
 pub fn triangles(faces: &Faces, mut cuts: &[u32]) -> Array<u32> {
     let offsets = triangle_offsets(faces);
-    let mut triangles = parallel::fill_rows(&offsets, |face, fan: &mut [[u32; 3]]| {
-        let corners = &faces[face];
-        for (triangle, &[b, c]) in fan.iter_mut().zip(corners[1..].array_windows()) {
-            *triangle = [corners[0], b, c];
-        }
-    });
+    let mut triangles = match faces.offsets().uniform_size() {
+        // A size that is known lets the loop run on vectors.
+        Some(4) => parallel::map(faces.corners().as_chunks().0, |&[a, b, c, d]| [[a, b, c], [a, c, d]])
+            .into_flattened(),
+        _ => parallel::fill_rows(&offsets, |face, fan: &mut [[u32; 3]]| {
+            let corners = &faces[face];
+            for (triangle, &[b, c]) in fan.iter_mut().zip(corners[1..].array_windows()) {
+                *triangle = [corners[0], b, c];
+            }
+        }),
+    };
     while let Some(&face) = cuts.split_off_first() {
         let entries = triangles[offsets.range(face as usize)].as_flattened_mut();
         let corners = cuts.split_off(..entries.len()).expect("a face's triangles follow its index");

@@ -8,7 +8,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::data::{NONE, Offsets, Ragged, parallel};
+use crate::data::{NONE, Offsets, Ragged};
 
 /// Items in groups, which are numbered in the order that they first appear.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -103,39 +103,46 @@ fn bits(point: DVec3) -> (u64, u64, u64) {
 /// In order, each point that is left takes in the later ones that are less than `distance` from it on every
 /// axis. Equal points always go together.
 pub fn weld(points: &[DVec3], distance: f64) -> Groups {
-    let equal = Groups::of_equal(points.len(), |point| bits(points[point]));
     if distance <= 0.0 {
-        return equal;
+        return Groups::of_equal(points.len(), |point| bits(points[point]));
     }
     // In cells this large most points need to look in only one or two.
     let per_cell = (0.125 / distance).min(1e150);
-    let cell = |point: DVec3| (point * per_cell + 0.377).floor();
-    let mut last_in = FxHashMap::with_capacity_and_hasher(equal.firsts.len(), Default::default());
-    let (mut firsts, mut earlier) = (Vec::<u32>::new(), Vec::<u32>::new());
-    let group_of = |&index: &u32| {
-        let point = points[index as usize];
+    // Adding this rounds to a whole number, with no call to the maths library.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    let cell = |point: DVec3| (point * per_cell + 0.377 + ROUNDER).to_array().map(f64::to_bits);
+    // Cells that share a key only share a list.
+    let key = |[x, y, z]: [u64; 3]| {
+        let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (mix(mix(mix(0, x), y), z) >> 32) as u32
+    };
+    let mut last_in = FxHashMap::with_capacity_and_hasher(points.len() / 4, Default::default());
+    let (mut firsts, mut leaders) = (Vec::<u32>::new(), Vec::<(DVec3, u32)>::new());
+    let group_of = |(&point, index): (&DVec3, u32)| {
         let (low, high, mut found) = (cell(point - distance), cell(point + distance), NONE);
-        let differ = low.cmpne(high).bitmask();
-        for corner in (0..8).filter(|corner| corner & !differ == 0) {
-            let near =
-                DVec3::select(glam::BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0), high, low);
-            let mut group = *last_in.get(&bits(near)).unwrap_or(&NONE);
-            while group != NONE {
-                if (points[firsts[group as usize] as usize] - point).abs().max_element() < distance {
-                    found = found.min(group);
+        let ends =
+            |axis: usize| [low[axis], high[axis]].into_iter().take(1 + usize::from(low[axis] != high[axis]));
+        for x in ends(0) {
+            for y in ends(1) {
+                for z in ends(2) {
+                    let mut group = *last_in.get(&key([x, y, z])).unwrap_or(&NONE);
+                    while let Some(&(leader, earlier)) = leaders.get(group as usize) {
+                        if (leader - point).abs().cmplt(DVec3::splat(distance)).all() {
+                            found = found.min(group);
+                        }
+                        group = earlier;
+                    }
                 }
-                group = earlier[group as usize];
             }
         }
         if found == NONE {
             found = firsts.len() as u32;
             firsts.push(index);
-            earlier.push(last_in.insert(bits(cell(point)), found).unwrap_or(NONE));
+            leaders.push((point, last_in.insert(key(cell(point)), found).unwrap_or(NONE)));
         }
         found
     };
-    let merged = Vec::from_iter(equal.firsts.iter().map(group_of));
-    Groups { groups: parallel::gather(&merged, &equal.groups), firsts }
+    Groups { groups: points.iter().zip(0..).map(group_of).collect(), firsts }
 }
 
 #[cfg(test)]

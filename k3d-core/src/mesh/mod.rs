@@ -32,7 +32,7 @@ pub use hint::Hint;
 pub use info::{AttributeInfo, MeshInfo, SelectedCounts};
 pub use marks::{Combine, Marks, Selectable};
 pub use quadric::{Quadric, QuadricShape};
-pub use rebuild::{Corner, Rebuild};
+pub use rebuild::{Corner, OldCorners, Rebuild};
 pub use resolve::{Numbers, Resolved, Site};
 pub use selection::{Selection, Weights};
 pub use texture::Texture;

@@ -46,6 +46,22 @@ impl Corner {
     }
 }
 
+/// The corners of the old faces, as they are now.
+#[derive(Clone, Copy)]
+pub struct OldCorners<'a> {
+    points: &'a [u32],
+    origins: Option<&'a [[u32; 2]]>,
+}
+
+impl OldCorners<'_> {
+    /// One of them.
+    #[inline]
+    pub fn get(self, corner: u32) -> Corner {
+        let [source, edge] = self.origins.map_or([corner; 2], |origins| origins[corner as usize]);
+        Corner { point: self.points[corner as usize], source, edge }
+    }
+}
+
 /// Blends of old elements, numbered after those.
 #[derive(Default)]
 struct Blends {
@@ -112,11 +128,21 @@ pub struct Rebuild<'a> {
 impl<'a> Rebuild<'a> {
     /// Starts from `mesh`.
     pub fn new(mesh: &'a Mesh) -> Self {
+        Self::with_room(mesh, 0, 0)
+    }
+
+    /// The same, where it is known how many points and corners will be added.
+    pub fn with_room(mesh: &'a Mesh, points: usize, corners: usize) -> Self {
+        fn roomy<T: Copy>(old: &[T], more: usize) -> Vec<T> {
+            let mut all = Vec::with_capacity(old.len() + more);
+            all.extend_from_slice(old);
+            all
+        }
         let has = |domain| mesh.attributes().any(|(other, ..)| other == domain);
-        let corners = mesh.faces().corners().to_vec();
+        let corners = roomy(mesh.faces().corners(), corners);
         Self {
             old: mesh,
-            points: mesh.points().to_vec(),
+            points: roomy(mesh.points(), points),
             sizes: Vec::new(),
             parents: Vec::new(),
             roles: Vec::new(),
@@ -170,9 +196,7 @@ impl<'a> Rebuild<'a> {
     /// An old corner, as it is now.
     #[inline]
     pub fn corner(&self, corner: u32) -> Corner {
-        let [source, edge] =
-            self.corner_origins.as_ref().map_or([corner; 2], |origins| origins[corner as usize]);
-        Corner { point: self.corners[corner as usize], source, edge }
+        OldCorners { points: &self.corners, origins: self.corner_origins.as_deref() }.get(corner)
     }
 
     /// A corner at `point` whose attributes are a blend of old corners'. Its edge is new.
@@ -252,20 +276,23 @@ impl Rebuild<'_> {
     pub fn add_quads(
         &mut self,
         count: usize,
-        quad: impl Fn(&Self, usize) -> (u32, [Corner; 4]) + Sync,
+        quad: impl Fn(OldCorners, usize) -> (u32, [Corner; 4]) + Sync,
     ) -> std::ops::Range<u32> {
-        let (first, quads) = (self.face_count(), (0..count).into_par_iter().with_min_len(4096));
-        let (parents, points): (Vec<_>, Vec<_>) = quads
-            .map(|place| quad(self, place))
-            .map(|(parent, corners)| (parent, corners.map(|corner| corner.point)))
-            .unzip();
+        let (first, corner_count, face_count) = (self.face_count(), self.corners.len(), self.parents.len());
+        self.corners.resize(corner_count + 4 * count, 0);
+        self.parents.resize(face_count + count, 0);
+        let (points, new) = self.corners.split_at_mut(corner_count);
+        let old = OldCorners { points, origins: self.corner_origins.as_deref() };
+        let quads = new.as_chunks_mut().0.par_iter_mut().zip(&mut self.parents[face_count..]);
+        quads.enumerate().with_min_len(4096).for_each(|(place, (points, parent))| {
+            let (own, [a, b, c, d]) = quad(old, place);
+            (*parent, *points) = (own, [a.point, b.point, c.point, d.point]);
+        });
         let tracked = if self.corner_origins.is_some() { count } else { 0 };
         let origins = parallel::tabulate(tracked, |place| {
-            quad(self, place).1.map(|corner| [corner.source, corner.edge])
+            quad(old, place).1.map(|corner| [corner.source, corner.edge])
         });
         self.corner_origins.iter_mut().for_each(|all| all.extend(origins.as_flattened()));
-        self.corners.extend(points.as_flattened());
-        self.parents.extend(parents);
         self.sizes.resize(self.parents.len(), 4);
         self.roles.resize(self.parents.len(), Role::Added);
         first..self.face_count()
@@ -342,7 +369,14 @@ impl Rebuild<'_> {
             .ranges()
             .map(|face| face.len())
             .chain(self.sizes.iter().map(|&size| size as usize));
-        let faces = Faces::from(Ragged::new(Offsets::from_sizes(sizes), std::mem::take(&mut self.corners)));
+        let common = old_faces.offsets().uniform_size();
+        let offsets = match common
+            .filter(|&common| parallel::position(&self.sizes, |&size| size != common as u32).is_none())
+        {
+            Some(size) => Offsets::uniform(self.face_count() as usize, size),
+            None => Offsets::from_sizes(sizes),
+        };
+        let faces = Faces::from(Ragged::new(offsets, std::mem::take(&mut self.corners)));
         let points = std::mem::take(&mut self.points).into();
         let mut mesh = old.rebuilt(points, faces.clone(), &self).without_creases_from(old.points().len());
         mesh = mesh.with_normals_mapped(|face, normal| match face.checked_sub(old_faces.len()) {
@@ -357,6 +391,9 @@ impl Rebuild<'_> {
             let mut rows = vec![NONE; mesh.count(*domain)];
             chosen.iter().for_each(|&element| rows[element as usize] = 0);
             mesh = mesh.with_attribute(*domain, names::SELECTION, Attribute::indexed([1.0], rows));
+        }
+        if self.places.iter().copied().eq(0..old_faces.len() as u32) {
+            return mesh;
         }
         let last = self.roles.iter().zip(old_faces.len() as u32..).filter(|&(&role, _)| role != Role::Heir);
         self.places.retain(|&face| face != NONE);

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use glam::DVec3;
 
-use super::{Draw, LiveSelection, PainterRenderState, PainterSelectionState};
+use super::{Draw, LiveSelection, PainterRenderState, PainterSelectionState, Shape};
 use crate::data::Shared;
 use crate::document::{Document, NodeId};
 use crate::scene::{PixelRect, Placement, Scene, Viewpoint};
-use crate::{Array, Color, Mesh};
+use crate::{Array, Color, Component, Mesh, Painter};
 
 /// What all painters of one picture or pick have in common.
 #[derive(Clone, Debug)]
@@ -22,12 +22,16 @@ pub struct Frame {
     pub background: Color,
     /// What the user has selected.
     pub selection: LiveSelection,
+    /// Shows and picks the points or edges that are being selected, where a batch's own painter has none.
+    pub handles: Option<Painter>,
     /// How long the last frame took.
     pub last_duration: Duration,
     /// Whether what cannot show is skipped. The picture is the same either way.
     pub culling: bool,
     /// What the picture is for.
     pub occasion: Occasion,
+    /// Whether the view has moved, so that preparing for more of that is worth the work.
+    pub expects_motion: bool,
     /// All frames of one view share this, so that cache entries can last as long as the view.
     pub view: Shared<()>,
     /// How many pictures the view has begun. A pick has the number of the picture before it.
@@ -64,9 +68,11 @@ impl Frame {
             region,
             background: Color::WHITE,
             selection,
+            handles: None,
             last_duration: Duration::ZERO,
             culling: true,
             occasion: Occasion::Still,
+            expects_motion: false,
             view: Shared::default(),
             number: 0,
         }
@@ -176,11 +182,24 @@ impl DrawList {
 
     fn record(scene: &Scene, frame: &Frame, pick: Option<PainterSelectionState>) -> Self {
         let (mut list, recording) = (Self::default(), Shared::default());
+        let handle_shape = match pick.map_or(frame.selection.mode, |pick| pick.mode) {
+            Component::Point => Some(Shape::Points),
+            Component::Edge => Some(Shape::Lines),
+            _ => None,
+        };
         for batch in scene.batches() {
-            let Some(painter) = batch.painter() else { continue };
-            let mut state = PainterRenderState::new(scene, batch, frame, &recording, pick, &mut list.draws);
-            if let Err(cause) = crate::guarded(|| state.delegate(&**painter)) {
-                list.errors.push(PaintError { painter: batch.painter_node(), cause: format!("{cause:#}") });
+            let (first, handles) =
+                (list.draws.len(), frame.handles.as_ref().filter(|_| handle_shape.is_some()));
+            for painter in batch.painter().into_iter().chain(handles) {
+                if list.draws[first..].iter().any(|own| Some(own.draw.shape) == handle_shape) {
+                    break;
+                }
+                let mut state =
+                    PainterRenderState::new(scene, batch, frame, &recording, pick, &mut list.draws);
+                if let Err(cause) = crate::guarded(|| state.delegate(&**painter)) {
+                    list.errors
+                        .push(PaintError { painter: batch.painter_node(), cause: format!("{cause:#}") });
+                }
             }
         }
         list

@@ -200,7 +200,10 @@ impl PainterRenderState<'_> {
             for (place, placement) in run.range.clone().zip(run.placements()) {
                 if let Some(components) = selection.picked.get(&placement.node) {
                     let alone = Run { range: place..place + 1, ..run.clone() };
-                    self.push(self.highlighted(draw, components), vec![alone], false)?;
+                    // The edges between selected faces must still show.
+                    let tint =
+                        Color::HIGHLIGHT.with_alpha(if draw.shape == Shape::Triangles { 0.65 } else { 1.0 });
+                    self.push(self.highlighted(draw, components).color(tint), vec![alone], false)?;
                 }
             }
         }

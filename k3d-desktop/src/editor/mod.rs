@@ -159,6 +159,7 @@ impl Editor {
     pub(crate) fn call_off(&mut self, gesture: egui::Id) {
         if self.gesture.take() == Some((gesture, self.doc.revision())) {
             self.doc.retract();
+            self.selected.is_retracing = true;
             self.selected.forget_removed(&self.doc);
         }
     }
@@ -174,6 +175,7 @@ impl Editor {
     fn step(&mut self, take: fn(&mut Document) -> bool, otherwise: &str) -> Result<()> {
         self.check_free()?;
         ensure!(take(&mut self.doc), "{otherwise}");
+        self.selected.is_retracing = true;
         self.selected.forget_removed(&self.doc);
         self.end_gesture();
         Ok(())
@@ -357,6 +359,7 @@ impl Editor {
         (self.scene, self.camera, self.faults, self.is_animated) = (scene, camera, faults, is_animated);
         self.scene_number += 1;
         self.selected.follow_meshes(&self.doc);
+        self.selected.is_retracing &= self.lags();
     }
 }
 

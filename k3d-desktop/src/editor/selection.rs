@@ -1,6 +1,6 @@
 //! What the user has selected: nodes, and components of instances' meshes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use k3d_core::data::Reuse;
 use k3d_core::mesh::Weights;
@@ -34,7 +34,13 @@ pub struct Selected {
     pub last_hit: Option<Hit>,
     /// The mesh that each instance's components are of.
     meshes: BTreeMap<NodeId, Mesh>,
+    /// What was selected on meshes that edits have replaced, by instance, mode and topology.
+    earlier: VecDeque<((NodeId, Component, u32), Array<u32>)>,
+    /// The last change was an undo or a redo, which brings an earlier selection back.
+    pub(super) is_retracing: bool,
 }
+
+const MOST_EARLIER: usize = 64;
 
 impl Selected {
     pub fn choose_nodes(&mut self, doc: &Document, ids: impl IntoIterator<Item = NodeId>, how: Combine) {
@@ -128,19 +134,45 @@ impl Selected {
 
     /// Indices mean nothing on other faces. What the new mesh marks takes their place, as after an extrusion.
     pub(super) fn follow_meshes(&mut self, doc: &Document) {
-        for (id, old) in std::mem::take(&mut self.meshes) {
+        let mut meshes = std::mem::take(&mut self.meshes);
+        let mode = self.live.mode;
+        for &((id, ..), _) in self.earlier.iter().filter(|_| self.is_retracing && mode != Component::Node) {
+            meshes.entry(id).or_default();
+        }
+        for (id, old) in meshes {
             let new = instance(doc, id).map(|instance| instance.mesh.clone()).unwrap_or_default();
             let is_alike = |kind| {
                 let (old, new) = (old.primitives(kind), new.primitives(kind));
                 (old.values().is(new.values()) && old.len() == new.len()) || old == new
             };
             if old.points().len() == new.points().len() && Kind::ALL.into_iter().all(is_alike) {
-                self.meshes.insert(id, new);
-            } else {
-                self.put(id, &new, carried(&new, self.live.mode, doc.cache()));
-                self.last_hit = None;
-                self.revision += 1;
+                self.meshes.extend(self.live.picked.contains_key(&id).then_some((id, new)));
+                continue;
             }
+            let key = |mesh: &Mesh| (id, mode, mesh.topology_checksum(doc.cache()));
+            let fits = |picked: &Array<u32>| {
+                picked.last().is_some_and(|&last| (last as usize) < count(&new, mode, doc.cache()))
+            };
+            let earlier = self
+                .earlier
+                .iter()
+                .find(|(other, picked)| self.is_retracing && *other == key(&new) && fits(picked));
+            let components = match earlier {
+                Some((_, picked)) => picked.to_vec(),
+                None if old.is_empty() || new.attribute(Domain::Detail, names::SELECTION).is_some() => {
+                    Vec::new()
+                }
+                None => carried(&new, mode, doc.cache()),
+            };
+            self.live
+                .picked
+                .get(&id)
+                .into_iter()
+                .for_each(|picked| self.earlier.push_front((key(&old), picked.clone())));
+            self.earlier.truncate(MOST_EARLIER);
+            self.put(id, &new, components);
+            self.last_hit = None;
+            self.revision += 1;
         }
     }
 

@@ -3,6 +3,7 @@
 mod camera;
 mod gizmo;
 mod grid;
+mod handles;
 mod lens;
 mod modal;
 mod navigation;
@@ -17,7 +18,7 @@ use std::time::{Duration, Instant};
 use egui::{Align2, Pos2, Rect, Sense, Stroke, Ui, vec2};
 use k3d_core::glam::{DVec3, IVec2};
 use k3d_core::view::{Hit, ViewSettings, Viewer};
-use k3d_core::{Camera, ErrorContext, Result};
+use k3d_core::{Camera, ErrorContext, Painter, Result};
 use k3d_gl::{Figure, Gpu, View};
 
 pub use gizmo::distance_to_segment;
@@ -100,7 +101,7 @@ impl Viewport {
     pub fn new(gpu: &Gpu) -> Self {
         let mut view =
             View::new(gpu, ViewSettings { samples: 4, background: theme::SKY, ..Default::default() });
-        view.keeps_working_painters = true;
+        (view.keeps_working_painters, view.handles) = (true, Some(Painter::new(handles::Handles)));
         Self {
             view,
             rect: Rect::ZERO,

@@ -45,10 +45,9 @@ impl Entry {
     }
 }
 
-pub fn snapped(value: f64, step: Option<f64>) -> f64 {
+/// To a multiple of `step`. Without snapping a hundredth of that serves, which keeps numbers short.
+pub fn snapped(value: f64, step: f64, snaps: bool) -> f64 {
+    let step = if snaps { step } else { step / 100.0 };
     // Dividing by ten gives 0.3, where multiplying by a tenth does not.
-    step.map_or(value, |step| match step < 1.0 {
-        true => (value / step).round() / step.recip().round(),
-        false => (value / step).round() * step,
-    })
+    if step < 1.0 { (value / step).round() / step.recip().round() } else { (value / step).round() * step }
 }

@@ -107,14 +107,14 @@ impl Operate {
 
     fn dragged(&self, lens: &Lens, cursor: Pos2, snaps: bool) -> f64 {
         let (size, sideways) = (self.normal.length(), f64::from(cursor.x - self.start.x));
-        let length = |world: f64| snapped(world / size, snaps.then(|| lens.round_length(self.pivot)));
+        let length = |world: f64| snapped(world / size, lens.round_length(self.pivot), snaps);
         match self.operation {
             Operation::Extrude => length(lens.along([self.start, cursor], self.pivot, self.normal / size)),
             // Any direction will do, so that it works wherever the cursor was.
             Operation::Inset | Operation::Bevel => {
                 length(0.5 * f64::from(cursor.distance(self.start)).max(4.0) * lens.unit_at(self.pivot))
             }
-            Operation::LoopCut => snapped((sideways / 200.0).clamp(-1.0, 1.0), snaps.then_some(0.1)),
+            Operation::LoopCut => snapped((sideways / 200.0).clamp(-1.0, 1.0), 0.1, snaps),
             Operation::Subdivide => (1.0 + (sideways / 80.0).floor()).clamp(1.0, 5.0),
         }
     }

@@ -106,7 +106,7 @@ impl Transform {
     }
 
     fn change(&mut self, lens: &Lens, cursor: Pos2, snaps: bool) -> Change {
-        let (pivot, typed, step) = (self.pivot, self.entry.numbers(), |size: f64| snaps.then_some(size));
+        let (pivot, typed) = (self.pivot, self.entry.numbers());
         let centre = lens.place(pivot).unwrap_or(self.start);
         let (from, to) = (self.start - centre, cursor - centre);
         let (axis, free) = match self.constraint {
@@ -126,21 +126,21 @@ impl Transform {
                     Constraint::Along(_) => axis * lens.along([self.start, cursor], pivot, axis),
                     _ => (lens.on_plane(cursor, pivot, axis) - lens.on_plane(self.start, pivot, axis)) * free,
                 };
-                Change::Move(dragged.map(|part| snapped(part, step(lens.round_length(pivot)))))
+                Change::Move(dragged.map(|part| snapped(part, lens.round_length(pivot), snaps)))
             }
             Motion::Rotate => {
                 self.wound += (f64::from(from.angle() - to.angle()) - self.wound + PI).rem_euclid(TAU) - PI;
                 let degrees = self.wound.to_degrees() * axis.dot(lens.viewpoint.towards_eye(pivot)).signum();
                 Change::Rotate(
                     axis,
-                    typed.first().copied().unwrap_or(snapped(degrees, step(5.0))).to_radians(),
+                    typed.first().copied().unwrap_or(snapped(degrees, 5.0, snaps)).to_radians(),
                 )
             }
             Motion::Scale if typed.len() > 1 => Change::Scale(spread(1.0)),
             Motion::Scale => {
                 // From right on the pivot, the ratio would be wild.
                 let dragged = f64::from(1.0 + (to.length() - from.length()) / from.length().max(40.0));
-                let factor = typed.first().copied().unwrap_or(snapped(dragged, step(0.1)));
+                let factor = typed.first().copied().unwrap_or(snapped(dragged, 0.1, snaps));
                 Change::Scale(free.map(|is_free| if is_free > 0.0 { factor } else { 1.0 }))
             }
         }

@@ -30,6 +30,8 @@ pub struct Pipeline {
     pub mirrored: bool,
     /// Pushes triangles back by what their slope gains over this many pixels.
     pub yield_pixels: f32,
+    /// And by this many steps of the depth buffer, which are coarse once the near plane is close to the eye.
+    pub yield_steps: f32,
     pub depth_only: bool,
 }
 
@@ -51,14 +53,14 @@ impl Device {
             (glow::DEPTH_TEST, pipeline.tests_depth),
             (glow::BLEND, pipeline.blend != Blend::Replace),
             (glow::CULL_FACE, pipeline.culled_side.is_some()),
-            (glow::POLYGON_OFFSET_FILL, pipeline.yield_pixels > 0.0),
+            (glow::POLYGON_OFFSET_FILL, pipeline.yield_steps > 0.0),
         ];
         // SAFETY: these take no pointers.
         unsafe {
             for (capability, is_on) in switches {
                 if is_on { gl.enable(capability) } else { gl.disable(capability) }
             }
-            gl.polygon_offset(pipeline.yield_pixels, 2.0);
+            gl.polygon_offset(pipeline.yield_pixels, pipeline.yield_steps);
             let paints = !pipeline.depth_only;
             gl.color_mask(paints, paints, paints, paints);
             gl.depth_func(glow::LEQUAL);
@@ -70,13 +72,10 @@ impl Device {
         }
     }
 
-    /// Starts a draw's vertex input afresh, with these indices.
-    pub fn reset_streams(&self, indices: Option<&Buffer>) {
-        // SAFETY: these take no pointers.
-        unsafe {
-            (0..LOCATIONS).for_each(|location| self.gl.disable_vertex_attrib_array(location));
-            self.gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, indices.map(|indices| indices.object.name));
-        }
+    /// Starts a draw's vertex input afresh.
+    pub fn reset_streams(&self) {
+        // SAFETY: takes no pointers.
+        (0..LOCATIONS).for_each(|location| unsafe { self.gl.disable_vertex_attrib_array(location) });
     }
 
     pub fn set_stream(&self, stream: Stream) {
@@ -97,8 +96,8 @@ impl Device {
         }
     }
 
-    /// Draws some primitives of the bound streams, through the bound indices if `is_indexed`.
-    pub fn draw(&self, shape: Shape, is_indexed: bool, primitives: Range<usize>, instances: usize) {
+    /// Draws some primitives of the bound streams, through `indices` if there are any.
+    pub fn draw(&self, shape: Shape, indices: Option<&Buffer>, primitives: Range<usize>, instances: usize) {
         let mode = match shape {
             Shape::Points => glow::POINTS,
             Shape::Lines => glow::LINES,
@@ -108,7 +107,8 @@ impl Device {
             [primitives.start, primitives.len()].map(|number| (number * shape as usize) as i32);
         // SAFETY: a draw list only holds draws whose indices and arrays were checked against their vertices.
         unsafe {
-            if is_indexed {
+            if let Some(indices) = indices {
+                self.gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(indices.object.name));
                 self.gl.draw_elements_instanced(mode, count, glow::UNSIGNED_INT, 4 * first, instances as i32);
             } else {
                 self.gl.draw_arrays_instanced(mode, first, count, instances as i32);

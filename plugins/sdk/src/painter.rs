@@ -105,7 +105,6 @@ unsafe fn take_frame(raw: &K3dFrame, call: &Call) -> Result<Frame> {
         list(raw.picked, raw.picked_count)?.iter().map(take).collect::<Result<_>>()?
     };
     Ok(Frame {
-        viewpoint: Viewpoint::new(camera, raw.size.into())?,
         region: PixelRect { min: raw.region[0].into(), max: raw.region[1].into() },
         background: Vec4::from(raw.background).into(),
         selection: LiveSelection { mode: raw.mode.into(), picked },
@@ -114,6 +113,7 @@ unsafe fn take_frame(raw: &K3dFrame, call: &Call) -> Result<Frame> {
         occasion: raw.occasion.into(),
         view: call.identity(raw.view),
         number: raw.number,
+        ..Frame::new(Viewpoint::new(camera, raw.size.into())?)
     })
 }
 

@@ -1,5 +1,7 @@
 //! The rows that draw or pick. The adapter checks the saved frame.
 
+use std::time::Instant;
+
 use k3d_core::glam::ivec2;
 use k3d_core::prelude::*;
 use k3d_core::scene::PixelRect;
@@ -52,6 +54,12 @@ fn scene(job: &Job, row: &str) -> Result<(Document, Twist)> {
 
 pub fn frame(job: &mut Job, row: &str) -> Result<Check> {
     let ((mut doc, twist), mut view) = (scene(job, row)?, view()?);
+    let (started, is_interactive) = (Instant::now(), job.variant == "interactive");
+    (view.settings.interactive, view.settings.camera) = (is_interactive, camera(row, 0));
+    if is_interactive {
+        view.settle(doc.scene()?)?;
+    }
+    let settling = started.elapsed().as_secs_f64() * 1e3;
     for step in STEPS {
         job.time(|| {
             if row == "frame-edit" {
@@ -62,9 +70,21 @@ pub fn frame(job: &mut Job, row: &str) -> Result<Check> {
         })?;
     }
     view.save(&job.out.join("frame.png"))?;
-    Ok(
-        json!({"triangles": view.stats().triangles, "draw_calls": view.stats().draw_calls, "prepare_ms": job.times_ms[0].round()}),
-    )
+    let mut check =
+        json!({"triangles": view.stats().triangles, "prepare_ms": (settling + job.times_ms[0]).round()});
+    if is_interactive {
+        let quick = view.image()?;
+        view.settings.interactive = false;
+        view.render(doc.scene()?)?;
+        let differs = |(one, other): &(&[u8; 4], &[u8; 4])| {
+            one.iter().zip(*other).any(|(one, other)| one.abs_diff(*other) > 16)
+        };
+        let percent = 100.0 * quick.pixels.iter().zip(&view.image()?.pixels).filter(differs).count() as f64
+            / quick.pixels.len() as f64;
+        ensure!(percent <= 1.0, "{percent:.2}% of its pixels differ from the exact frame's");
+        check["differing_percent"] = ((100.0 * percent).round() / 100.0).into();
+    }
+    Ok(check)
 }
 
 /// Draws a first frame, as a user would have seen, and then times `pick` from each step's camera.

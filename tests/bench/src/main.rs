@@ -1,6 +1,6 @@
 //! k3d's entrant in the peer benchmark. `../peers/README.md` defines the rows.
 //!
-//! Usage: `k3d-bench ROW VARIANT INPUT OUT_FOLDER`, or `k3d-bench scaling`.
+//! Usage: `k3d-bench ROW VARIANT INPUT OUT_FOLDER`, `k3d-bench scaling` or `k3d-bench wide [NAME...]`.
 //! It does what users do: it sets properties of nodes in a
 //! document, and asks for the result.
 
@@ -8,6 +8,7 @@ mod frames;
 mod harness;
 mod meshes;
 mod scaling;
+mod wide;
 
 use k3d_core::{Result, bail, props};
 
@@ -19,11 +20,14 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> Result<()> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
-    if arguments == ["scaling"] {
-        return scaling::report();
+    match Vec::from_iter(arguments.iter().map(String::as_str))[..] {
+        ["scaling"] => return scaling::report(),
+        ["wide", ..] => return wide::report(&arguments[1..]),
+        ["wide-case", name, shape] => return wide::case(name, shape),
+        _ => {}
     }
     let [row, variant, input, out] = &arguments[..] else {
-        bail!("usage: k3d-bench ROW VARIANT INPUT OUT_FOLDER | scaling")
+        bail!("usage: k3d-bench ROW VARIANT INPUT OUT_FOLDER | scaling | wide [NAME...]")
     };
     let mut job =
         Job { variant: variant.clone(), input: input.into(), out: out.into(), times_ms: Vec::new() };

@@ -110,10 +110,7 @@ fn number(ui: &mut Ui, info: &PropertyInfo, label: &str, old: f64, width: f32) -
         _ if is_whole => 0.05f64.max(old.abs() / 100.0),
         _ if is_angle => 0.5,
         Some((min, max)) => (max - min) / 300.0,
-        None => {
-            10f64.powf(old.abs().log10().clamp(-3.0, 2.0).floor().max(if old == 0.0 { 0.0 } else { -3.0 }))
-                / 50.0
-        }
+        None => 0.02f64.max(old.abs() / 200.0),
     };
     let field = DragValue::new(&mut shown).speed(speed).update_while_editing(false).suffix(if is_angle {
         "°"

@@ -180,7 +180,7 @@ fn key_button(ui: &mut Ui, editor: &mut Editor, id: NodeId, info: &PropertyInfo)
         None => diamond(
             ui.painter(),
             rect.center(),
-            if response.hovered() { theme::TEXT } else { theme::BOX },
+            if response.hovered() { theme::TEXT } else { theme::FAINT.gamma_multiply(0.6) },
             false,
         ),
     }

@@ -1,6 +1,6 @@
 //! Commands typed one at a time, on a document that someone else holds.
 
-use k3d_core::node::Canceller;
+use k3d_core::node::{Cancelled, Canceller};
 use k3d_core::{Document, NodeId, Result, anyhow};
 use mlua::{HookTriggers, Lua, MultiValue, VmState};
 
@@ -13,6 +13,7 @@ pub struct Console {
     lua: Lua,
     /// Holds the real document only while a command runs.
     doc: LuaDocument,
+    canceller: Canceller,
 }
 
 impl Console {
@@ -23,22 +24,16 @@ impl Console {
             let doc = LuaDocument::new(&lua, Document::default())?;
             lua.globals().set("doc", doc.clone())?;
             lua.globals().set("print", lua.create_function(print)?)?;
-            lua.set_global_hook(HookTriggers::new().every_nth_instruction(9973), move |lua, _| {
-                if canceller.take().is_err() || lua.app_data_ref::<Stopping>().is_some() {
-                    lua.set_app_data(Stopping);
-                    return Err(k3d_core::node::Cancelled).or_raise();
-                }
-                Ok(VmState::Continue)
-            })?;
-            Ok(Self { lua, doc })
+            Ok(Self { lua, doc, canceller })
         };
         open().map_err(|error| anyhow!("{}", describe(&error)))
     }
 
     /// Runs statements, or prints the values of an expression. In scope are `doc` and the list `selected`.
     pub fn run(&self, command: &str, doc: &mut Document, selected: &[NodeId]) -> Result<()> {
-        let Self { lua, doc: shared } = self;
+        let Self { lua, doc: shared, canceller } = self;
         let run = || {
+            watch(lua, canceller.clone())?;
             lua.globals()
                 .set("selected", Vec::from_iter(selected.iter().map(|&id| LuaNode::new(shared, id))))?;
             let compile = |text: &str| Script::new("console", text).compile(lua);
@@ -49,13 +44,21 @@ impl Console {
         std::mem::swap(doc, &mut shared.borrow_mut());
         let outcome = k3d_core::guarded(|| run().map_err(|error| anyhow!("{}", describe(&error))));
         std::mem::swap(doc, &mut shared.borrow_mut());
-        lua.remove_app_data::<Stopping>();
+        lua.remove_global_hook();
         outcome
     }
 }
 
-/// Stays until the command ends, so that `pcall` cannot swallow a cancellation.
-struct Stopping;
+/// After a cancellation every instruction fails, so that `pcall` cannot swallow it.
+fn watch(lua: &Lua, canceller: Canceller) -> mlua::Result<()> {
+    lua.set_global_hook(HookTriggers::new().every_nth_instruction(10_000), move |lua, _| {
+        if canceller.take().is_ok() {
+            return Ok(VmState::Continue);
+        }
+        lua.set_global_hook(HookTriggers::new().every_nth_instruction(1), |_, _| Err(Cancelled).or_raise())?;
+        Err(Cancelled).or_raise()
+    })
+}
 
 fn print(lua: &Lua, values: MultiValue) -> mlua::Result<()> {
     let word = |value: &mlua::Value| match value {

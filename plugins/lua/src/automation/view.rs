@@ -123,8 +123,9 @@ impl UserData for LuaView {
             view.viewer.settings_mut().interactive = interactive.unwrap_or(false);
             view.with_scene(lua, |viewer, scene| viewer.render(scene).map(drop))
         });
-        // A frame prepares all it needs before it returns, so only the nodes can be behind.
-        methods.add_method_mut("settle", |lua, view, ()| view.with_scene(lua, |_, _| Ok(())));
+        methods.add_method_mut("settle", |lua, view, ()| {
+            view.with_scene(lua, |viewer, scene| viewer.settle(scene))
+        });
         methods.add_method("save", |_, view, path: PathBuf| view.viewer.save(&path).or_raise());
         methods.add_method_mut("plot", plot);
         methods.add_method_mut("pick", |lua, view, (x, y, name)| {

@@ -6,7 +6,7 @@ use k3d_core::prelude::*;
 
 /// Stores how sharply the surface bends at each point, for an `AttributePainter` or a selection.
 ///
-/// It is zero on a boundary, and NaN at a point with no area around it.
+/// It is zero on a boundary, and missing at a point with no area around it.
 #[derive(Node)]
 pub struct CalculateCurvature {
     pub input_mesh: Mesh,
@@ -71,11 +71,10 @@ impl Evaluate for CalculateCurvature {
                     |step| points[triangles[(corner - corner % 3 + (corner + step) % 3) as usize] as usize];
                 fan.add(other(1) - points[point], other(2) - points[point]);
             }
-            match self.measure {
-                _ if fan.area == 0.0 => f64::NAN,
+            (fan.area > 0.0).then(|| match self.measure {
                 Curvature::Mean => fan.pull.dot(normals[point].as_dvec3()) / (2.0 * fan.area),
                 Curvature::Gaussian => (TAU - fan.angle) / fan.area,
-            }
+            })
         });
         let edges = cache.edges(mesh);
         for (ends, _) in edges
@@ -84,12 +83,12 @@ impl Evaluate for CalculateCurvature {
             .zip(edges.faults(mesh.faces()))
             .filter(|(_, fault)| *fault == Some(EdgeFault::Open))
         {
-            ends.iter().for_each(|&end| values[end as usize] = 0.0);
+            ends.iter().for_each(|&end| values[end as usize] = Some(0.0));
         }
         Ok(mesh.clone().without_attribute(&self.array).with_attribute(
             Domain::Point,
             &self.array,
-            Attribute::new(values),
+            Attribute::partial(values),
         ))
     }
 }

@@ -115,8 +115,12 @@ pub(super) fn collapse<'a>(mesh: &Mesh, sets: impl Iterator<Item = &'a [u32]> + 
 /// `mesh` without the sides of faces and polylines that run from a point to itself.
 pub(super) fn without_repeats(mesh: &Mesh) -> Mesh {
     let (faces, curves) = (mesh.faces(), mesh.primitives(Kind::Curve));
-    let thinned =
-        mesh.with_only_corners(Kind::Face, |corner| faces.point(corner) != faces.point(faces.next(corner)));
+    let has_repeat = |face| faces.face(face).sides().any(|[from, to]| from == to);
+    let thinned = if parallel::filter(faces.len(), has_repeat).is_empty() {
+        mesh.clone()
+    } else {
+        mesh.with_only_corners(Kind::Face, |corner| faces.point(corner) != faces.point(faces.next(corner)))
+    };
     let thinned = thinned.with_only_corners(Kind::Curve, |corner| {
         let (corner, curve) = (corner as usize, curves.offsets().row_of(corner as usize));
         let next =

@@ -1,7 +1,7 @@
 //! Lifting faces, and joining them to where they were.
 
 use k3d_core::geometry::Adjacency;
-use k3d_core::mesh::{Corner, Rebuild, check_size};
+use k3d_core::mesh::{Corner, OldCorners, Rebuild, check_size};
 use k3d_core::prelude::*;
 
 use super::{inwards, mitre, polygons};
@@ -70,7 +70,10 @@ impl Evaluate for ExtrudeFaces {
             points[faces.point(corners[0]) as usize] + part * step
         };
 
-        let (mut rebuild, source) = (Rebuild::new(&mesh), |fan: usize| faces.point(fans[fan][0]));
+        let (mut rebuild, source) = (
+            Rebuild::with_room(&mesh, fans.len() + open.len() * (rows - 1), 4 * open.len() * rows),
+            |fan: usize| faces.point(fans[fan][0]),
+        );
         let tops = rebuild.copy_points(fans.len(), source, |fan| lifted(fan, 1.0));
         let below =
             |place: usize| (open[place / (rows - 1)] as usize, (place % (rows - 1) + 1) as f64 / rows as f64);
@@ -91,20 +94,24 @@ impl Evaluate for ExtrudeFaces {
         }
 
         // One outline side leaves each open fan, from its first corner.
-        let wall_corner = |now: &Rebuild, corner: u32, row: usize| match row {
+        let wall_corner = |now: OldCorners, corner: u32, row: usize| match row {
             0 => Corner::of(faces, corner),
-            _ if row == rows => now.corner(corner),
+            _ if row == rows => now.get(corner),
             _ => {
-                let place = open.partition_point(|&fan| fan < now.corner(corner).point - tops);
+                let place = open.partition_point(|&fan| fan < now.get(corner).point - tops);
                 Corner::of(faces, corner).at(middles + (place * (rows - 1) + row - 1) as u32)
             }
         };
         let walls = rebuild.add_quads(open.len() * rows, |now, place| {
-            let (from, row) = (fans[open[place / rows] as usize][0], place % rows);
-            let to = faces.next(from);
-            let [a, b, c, d] = [(from, row), (to, row), (to, row + 1), (from, row + 1)]
-                .map(|(corner, row)| wall_corner(now, corner, row));
-            (faces.face_at(from), [if row == 0 { a } else { a.across() }, b.across(), c.across(), d.across()])
+            let (wall, row) = if rows == 1 { (place, 0) } else { (place / rows, place % rows) };
+            let from = fans[open[wall] as usize][0];
+            let (face, corner) = (faces.face_at(from), |corner, row| wall_corner(now, corner, row));
+            let to = Some(from + 1)
+                .filter(|next| faces.corners_of(face).contains(next))
+                .unwrap_or(faces.corners_of(face).start);
+            let [a, b, c, d] =
+                [corner(from, row), corner(to, row), corner(to, row + 1), corner(from, row + 1)];
+            (face, [if row == 0 { a } else { a.across() }, b.across(), c.across(), d.across()])
         });
         rebuild.select(Domain::FACE, chosen.iter().copied().chain(walls.filter(|_| self.select_new_faces)));
         Ok(if open.len() == fans.len() { rebuild.finish_keeping_points() } else { rebuild.finish() })
@@ -112,6 +119,7 @@ impl Evaluate for ExtrudeFaces {
 }
 
 /// Zero where the vectors cancel, as those of a whole solid do.
+#[inline]
 fn mean_direction(vectors: impl Iterator<Item = DVec3>) -> DVec3 {
     let (sum, scale) = vectors
         .fold((DVec3::ZERO, 0.0), |(sum, scale), vector| (sum + vector, vector.length_squared().max(scale)));

@@ -1,6 +1,6 @@
 use k3d_core::geometry::{Adjacency, EdgeFault};
 use k3d_core::glam::DMat3;
-use k3d_core::mesh::Rebuild;
+use k3d_core::mesh::{Corner, Rebuild};
 use k3d_core::prelude::*;
 
 use super::polygons;
@@ -38,12 +38,12 @@ impl Evaluate for Solidify {
         for (corners, point) in fans.rows().zip(outer..) {
             corners.iter().for_each(|&corner| rebuild.set(corner, rebuild.corner(corner).at(point)));
         }
-        let under = |now: &Rebuild, corner| now.corner(corner).at(now.corner(corner).point - outer + inner);
+        let under = |corner: Corner| corner.at(corner.point - outer + inner);
         for face in 0..around.len() as u32 {
             let back = around
                 .corners_of(face)
                 .rev()
-                .map(|corner| under(&rebuild, corner).along(around.previous(corner)));
+                .map(|corner| under(rebuild.corner(corner)).along(around.previous(corner)));
             rebuild.add(face, super::cuts::Corners::from_iter(back));
         }
         let open = parallel::filter(around.corners().len(), |corner| around.is_open(corner as u32));
@@ -51,7 +51,7 @@ impl Evaluate for Solidify {
             let (from, to) = (open[place], around.next(open[place]));
             (
                 around.face_at(from),
-                [now.corner(to), now.corner(from), under(now, from), under(now, to)]
+                [now.get(to), now.get(from), under(now.get(from)), under(now.get(to))]
                     .map(|corner| corner.across()),
             )
         });

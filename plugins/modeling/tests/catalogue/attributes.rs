@@ -38,3 +38,25 @@ fn projected_uvs_cover_the_square_once_and_are_not_mirrored() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn curvature_is_that_of_a_sphere_a_cylinder_and_a_torus() -> Result<()> {
+    let curvature = |mesh: &Mesh, measure: &str, near: DVec3| {
+        let measured = node!(mesh => CalculateCurvature, measure: measure)?;
+        let distance = |point: &usize| mesh.points()[*point].distance(near);
+        let point = (0..mesh.points().len()).min_by(|one, other| distance(one).total_cmp(&distance(other)));
+        let values = measured.attribute(Domain::Point, "curvature");
+        values.zip(point).and_then(|(values, point)| values.get::<f64>(point)).copied().context("a value")
+    };
+    let (sphere, tube) =
+        (node!(PolySphere, u_segments: 64, v_segments: 32)?, node!(PolyCylinder, v_segments: 20)?);
+    assert_close!(curvature(&sphere, "mean", dvec3(3.0, 0.0, 4.0))?, 1.0 / 5.0, 2e-3);
+    assert_close!(curvature(&sphere, "gaussian", dvec3(3.0, 0.0, 4.0))?, 1.0 / 25.0, 1e-3);
+    assert_close!(curvature(&node!(sphere => FlipOrientation)?, "mean", DVec3::X * 5.0)?, -1.0 / 5.0, 2e-3);
+    assert_close!(curvature(&tube, "mean", DVec3::X * 5.0)?, 1.0 / 10.0, 2e-3);
+    assert_close!(curvature(&tube, "gaussian", DVec3::X * 5.0)?, 0.0);
+    // On the inner equator it is -1 / (r (R - r)).
+    let torus = node!(PolyTorus, major_radius: 5, minor_radius: 2, u_segments: 96, v_segments: 64)?;
+    assert_close!(curvature(&torus, "gaussian", DVec3::X * 3.0)?, -1.0 / 6.0, 2e-3);
+    Ok(())
+}
