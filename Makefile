@@ -6,7 +6,7 @@ EXAMPLE := examples/gears/differential.ron
 K3D := cargo run --quiet --release --locked --bin k3d --
 DISPLAYS := $(DISPLAY)$(WAYLAND_DISPLAY)
 
-.PHONY: run test lint generated bench fuzz pictures
+.PHONY: run test lint generated bench bench-wide soak fuzz pictures dist
 
 # Opens the example, or with no display renders it.
 run:
@@ -39,6 +39,19 @@ bench:
 	cargo build --release --locked --bin k3d --bin k3d-bench
 	tests/peers/run.py $(ARGS)
 	$(if $(ARGS),,cargo run --quiet --release --locked --bin k3d-bench -- scaling)
+
+# Every node, painter and format at three sizes. ARGS picks some by name.
+bench-wide:
+	@scripts/need-packages $(HEADLESS)
+	cargo run --quiet --release --locked --bin k3d-bench -- wide $(ARGS)
+
+# The long form of the test that edits, undoes, draws and picks at random.
+soak:
+	K3D_SOAK_STEPS=100000 cargo test --workspace --locked --test end_to_end soak -- --nocapture
+
+dist:
+	cargo build --release --locked --bin k3d
+	packaging/archive
 
 # One parser for ten minutes, as in: make fuzz TARGET=ply. It needs `cargo install cargo-fuzz --locked`.
 # Sample files in tests/fuzz/corpus/TARGET give it a start.

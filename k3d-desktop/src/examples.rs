@@ -1,14 +1,15 @@
 //! The examples that come with the program.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use k3d_core::Result;
 use k3d_core::files::{Durability, write_atomically};
 
-use crate::Storage;
-
+/// A document or a script, with the files that it reads.
 pub struct Example {
+    /// Its name.
     pub title: &'static str,
+    /// What it shows.
     pub about: &'static str,
     /// Each with its name. The first is opened.
     files: &'static [(&'static str, &'static [u8])],
@@ -20,6 +21,7 @@ macro_rules! example {
     };
 }
 
+/// Those that are built in.
 pub const EXAMPLES: [Example; 8] = [
     example!("Twisted bar", "a short chain of modifiers", "twist.ron"),
     example!("Differential", "gears driven by expressions", "gears/differential.ron"),
@@ -38,9 +40,9 @@ pub const EXAMPLES: [Example; 8] = [
 ];
 
 impl Example {
-    /// Its nodes read files, so it has to be on the disk. One that is there already may have been edited, and stays.
-    pub fn unpack(&self, storage: &Storage) -> Result<PathBuf> {
-        let folder = storage.folder("examples")?;
+    /// Writes its files into `folder`, and gives the one to open. One that is there already may have been edited,
+    /// and stays.
+    pub fn unpack(&self, folder: &Path) -> Result<PathBuf> {
         let path_of = |name: &str| folder.join(name.rsplit('/').next().unwrap_or(name));
         for (name, bytes) in self.files.iter().filter(|(name, _)| !path_of(name).exists()) {
             write_atomically(&path_of(name), Durability::KeepOld, |file| Ok(file.write_all(bytes)?))?;

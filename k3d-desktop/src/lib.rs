@@ -22,6 +22,7 @@ use k3d_core::{Document, Registry, Result};
 pub use actions::keys_as_markdown;
 pub use app::App;
 pub use editor::Editor;
+pub use examples::{EXAMPLES, Example};
 pub use storage::Storage;
 pub use window::run;
 

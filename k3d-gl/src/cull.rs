@@ -47,6 +47,25 @@ fn is_on_face_points(Recorded { draw, mesh, .. }: &Recorded) -> bool {
     draw.positions.is(mesh.points()) && !mesh.faces().is_empty()
 }
 
+/// A guess at the clusters that show, for points, which face no way: those about as near as any in their part
+/// of the picture.
+fn foremost(clusters: &[Bounds], matrix: &DAffine3, frame: &Frame) -> Vec<bool> {
+    const CELLS: f64 = 64.0;
+    let (size, stretch) =
+        (frame.viewpoint.size().as_dvec2(), (matrix.matrix3.abs() * DVec3::ONE).max_element());
+    let seen = parallel::map(clusters, |bounds| {
+        let place = frame.viewpoint.project(matrix.transform_point3(bounds.centre()));
+        let cell = (place.truncate() / size * CELLS).min(DVec2::splat(CELLS - 1.0)).as_usizevec2();
+        (cell.y * CELLS as usize + cell.x, place.z)
+    });
+    let mut nearest = vec![f64::INFINITY; (CELLS * CELLS) as usize];
+    seen.iter().for_each(|&(cell, depth)| nearest[cell] = nearest[cell].min(depth));
+    let is_near = |(bounds, &(cell, depth)): (&Bounds, &(usize, f64))| {
+        depth <= nearest[cell] + 2.0 * stretch * bounds.size().length()
+    };
+    clusters.iter().zip(&seen).map(is_near).collect()
+}
+
 /// One GL draw call.
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -176,6 +195,8 @@ impl<'a> Item<'a> {
                 );
                 continue;
             }
+            let in_front = (draw.shape == Shape::Points)
+                .then(|| foremost(bounds.tree.leaves(), &placement.matrix, frame));
             bounds.tree.visit(overlap, |cluster, _| {
                 if let Some(piece) =
                     per_piece.map(|size| cluster / size).filter(|&piece| levels[piece].is_some())
@@ -191,7 +212,9 @@ impl<'a> Item<'a> {
                 if skips_backs && cone.faces_away(towards_eye, radius) {
                     return;
                 }
-                let faces_eye = cone.axis.as_dvec3().dot(towards_eye) > 0.0;
+                let faces_eye = in_front
+                    .as_ref()
+                    .map_or_else(|| cone.axis.as_dvec3().dot(towards_eye) > 0.0, |all| all[cluster]);
                 let candidate = Candidate { run: run as u32, place: place as u32, cluster: cluster as u32 };
                 if faces_eye { &mut first } else { &mut later }.push(candidate);
             });

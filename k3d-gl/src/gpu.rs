@@ -38,9 +38,17 @@ pub struct GpuStats {
 }
 
 impl Gpu {
-    /// A context that needs no display. The error says what to install.
+    /// A context that shows nothing. On Linux it needs no display. The error says what to install.
     pub fn headless() -> Result<Self> {
-        Device::headless().map(Self::new)
+        cfg_select! {
+            target_os = "linux" => Device::headless().map(Self::new),
+            _ => Self::in_hidden_window(),
+        }
+    }
+
+    /// A context in a window that never shows. It must be made on the main thread.
+    pub fn in_hidden_window() -> Result<Self> {
+        crate::Window::hidden().map(|window| window.gpu().clone())
     }
 
     pub(crate) fn new(device: Device) -> Self {

@@ -4,7 +4,7 @@ use k3d_core::geometry::normal_matrix;
 use k3d_core::glam::{DMat4, IVec2};
 use k3d_core::paint::{Backs, DrawList, Frame, PaintError, Phase, Recorded, Run, RunStyle, Shape};
 use k3d_core::prelude::*;
-use k3d_core::scene::Placement;
+use k3d_core::scene::{PixelRect, Placement};
 
 use crate::Gpu;
 use crate::cull::{Call, Item, is_instanced};
@@ -94,13 +94,16 @@ impl<'a> Pass<'a> {
 
     fn draw_all(&mut self) -> Result<()> {
         let (mut waiting, mut blended) = (Vec::new(), Vec::new());
+        let is_cloud = self.items.iter().all(|item| {
+            item.recorded.draw.shape == Shape::Points || item.recorded.draw.phase != Phase::Opaque
+        });
         for index in 0..self.items.len() {
             let (item, recorded) = (&self.items[index], self.items[index].recorded);
             let (calls, candidates) = item.plan(self.frame);
             let is_opaque = |call: &Call| self.phase(recorded, &recorded.runs[call.run]) == Phase::Opaque;
             let (mut opaque, mut others): (Vec<_>, Vec<_>) = calls.into_iter().partition(is_opaque);
             blended.extend(others.drain(..).map(|call| (index, call)));
-            if recorded.draw.shape == Shape::Triangles {
+            if recorded.draw.shape == Shape::Triangles || is_cloud {
                 self.submit(index, std::mem::take(&mut opaque));
             }
             waiting.push((index, opaque, candidates));
@@ -190,9 +193,16 @@ impl<'a> Pass<'a> {
     }
 
     fn bind_target(&self) {
-        let (size, region) = (self.frame.viewpoint.size(), self.frame.region);
-        // The viewport stays the whole picture's, so that a pick covers exactly the pixels that were drawn.
-        self.gpu.device().bind(self.target, IVec2::new(-region.min.x, region.max.y - size.y as i32), size);
+        let (viewport, region) = (self.viewport(), self.frame.region);
+        let origin = IVec2::new(viewport.min.x - region.min.x, region.max.y - viewport.max.y);
+        self.gpu.device().bind(self.target, origin, viewport.size());
+    }
+
+    /// The whole picture if the driver takes that, so that a pick covers exactly the pixels that were drawn.
+    fn viewport(&self) -> PixelRect {
+        let is_whole = self.gpu.device().takes_whole(self.frame.viewpoint.size());
+        // A dot goes once its centre is outside.
+        if is_whole { self.frame.viewpoint.rect() } else { self.frame.region.grown(64) }
     }
 
     /// A failure costs only this draw.
@@ -282,7 +292,7 @@ impl<'a> Pass<'a> {
         self.set_projection(uniforms, 0.0);
         let at_eye = viewpoint.pixel_size(0.0);
         uniforms.floats("k3d_pixel", &[at_eye as f32, (viewpoint.pixel_size(1.0) - at_eye) as f32]);
-        uniforms.floats("k3d_viewport", viewpoint.size().as_vec2().as_ref());
+        uniforms.floats("k3d_viewport", self.viewport().size().as_vec2().as_ref());
         uniforms.floats("k3d_color", &draw.color.to_array());
         uniforms.floats("k3d_highlight", &Color::HIGHLIGHT.to_array());
         uniforms.floats("k3d_size", &[draw.size as f32]);
@@ -298,8 +308,16 @@ impl<'a> Pass<'a> {
         } else {
             w_axis.z / (1.0 + sunk)
         };
-        uniforms
-            .floats("k3d_zoom_and_depth", &[x_axis.x, y_axis.y, z_axis.z, offset].map(|part| part as f32));
+        let (viewport, size) = (self.viewport(), viewpoint.size().as_dvec2());
+        let (zoom, shift) = (
+            size / viewport.size().as_dvec2(),
+            (size - (viewport.min + viewport.max).as_dvec2()) / viewport.size().as_dvec2(),
+        );
+        uniforms.floats("k3d_shift", &[shift.x as f32, -shift.y as f32]);
+        uniforms.floats(
+            "k3d_zoom_and_depth",
+            &[zoom.x * x_axis.x, zoom.y * y_axis.y, z_axis.z, offset].map(|part| part as f32),
+        );
         uniforms.floats("k3d_divisor", &[z_axis.w as f32, w_axis.w as f32]);
     }
 

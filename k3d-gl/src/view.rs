@@ -15,7 +15,7 @@ use crate::device::{Format, Target};
 use crate::occlusion::TILE;
 use crate::pass::{Pass, Purpose};
 use crate::pick::{self, Figure, IdBuffer, Lasso};
-use crate::picture::save_png;
+use crate::picture::{check_picture_size, in_tiles, save_png};
 use crate::understudy::Understudies;
 
 /// Draws and picks scenes off screen. Views of one [`Gpu`] share their meshes.
@@ -41,6 +41,8 @@ pub struct View {
     errors: Vec<PaintError>,
     multisampled: Option<Target>,
     picture: Option<Target>,
+    /// The last frame, if it was too large for a target.
+    poster: Option<Image>,
     ids: Option<Target>,
     gpu: Gpu,
 }
@@ -63,6 +65,7 @@ impl View {
             errors: Vec::new(),
             multisampled: None,
             picture: None,
+            poster: None,
             ids: None,
             gpu: gpu.clone(),
         }
@@ -70,6 +73,10 @@ impl View {
 
     /// The last frame.
     pub fn image(&self) -> Result<Image> {
+        self.poster.clone().map_or_else(|| self.read_picture(), Ok)
+    }
+
+    fn read_picture(&self) -> Result<Image> {
         let picture = self.picture_on(&self.gpu)?;
         self.gpu.device().begin()?;
         Ok(Image { size: picture.size, pixels: self.gpu.device().read(picture).into() })
@@ -126,7 +133,7 @@ impl View {
     /// Makes the context current, and describes the whole picture.
     fn frame(&self) -> Result<Frame> {
         self.gpu.device().begin()?;
-        self.gpu.device().check_size(self.settings.size)?;
+        check_picture_size(self.settings.size)?;
         let (background, culling) = (self.settings.background, self.culling);
         let frame = Frame::new(Viewpoint::new(self.settings.camera, self.settings.size)?);
         Ok(Frame {
@@ -151,20 +158,37 @@ impl View {
         self.frames += 1;
         self.has_moved |= self.settings.interactive;
         self.gpu.workshop().begin_picture();
-        let (started, frame, device) = (Instant::now(), self.frame()?, self.gpu.device());
+        let (started, frame) = (Instant::now(), self.frame()?);
         let (uploaded, built) = (self.gpu.stats().bytes_uploaded, scene.cache().stats().builds);
+        (self.stats, self.errors, self.poster) = Default::default();
+        if self.gpu.device().takes_whole(self.settings.size) {
+            self.draw_region(scene, &frame)?;
+        } else {
+            let tile = |region| {
+                self.draw_region(scene, &Frame { region, ..frame.clone() }).and_then(|()| self.read_picture())
+            };
+            self.poster = Some(in_tiles(frame.region, tile)?);
+        }
+        self.stats.bytes_uploaded = self.gpu.stats().bytes_uploaded - uploaded;
+        (self.stats.cache_builds, self.stats.duration) =
+            (scene.cache().stats().builds - built, started.elapsed());
+        Ok(())
+    }
+
+    fn draw_region(&mut self, scene: &Scene, frame: &Frame) -> Result<()> {
+        let (device, size) = (self.gpu.device(), frame.region.size());
         // In software, antialiasing triples the time of a frame.
         let is_hurried = self.settings.interactive && self.gpu.is_software();
         let samples = if is_hurried { 1 } else { device.usable_samples(self.settings.samples) };
-        let picture = device.target(&mut self.picture, Format::Color, self.settings.size, 1)?;
+        let picture = device.target(&mut self.picture, Format::Color, size, 1)?;
         let canvas = if samples > 1 {
-            device.target(&mut self.multisampled, Format::Color, self.settings.size, samples)?
+            device.target(&mut self.multisampled, Format::Color, size, samples)?
         } else {
             picture
         };
 
-        let list = DrawList::paint(scene, &frame);
-        let pass = Pass::run(&self.gpu, canvas, &list, &frame, Purpose::Picture, scene.cache())?;
+        let list = DrawList::paint(scene, frame);
+        let pass = Pass::run(&self.gpu, canvas, &list, frame, Purpose::Picture, scene.cache())?;
         if samples > 1 {
             device.copy(canvas, Some(picture), IVec2::ZERO);
         }
@@ -172,14 +196,11 @@ impl View {
 
         let surfaces =
             pass.calls.iter().filter(|(index, _)| list.draws[*index].draw.shape == Shape::Triangles);
-        self.stats = FrameStats {
-            draw_calls: pass.calls.len(),
-            triangles: surfaces.map(|(_, call)| call.primitives.len() * call.instances.len()).sum(),
-            bytes_uploaded: self.gpu.stats().bytes_uploaded - uploaded,
-            cache_builds: scene.cache().stats().builds - built,
-            duration: started.elapsed(),
-        };
-        self.errors = pass.errors;
+        self.stats.draw_calls += pass.calls.len();
+        self.stats.triangles +=
+            surfaces.map(|(_, call)| call.primitives.len() * call.instances.len()).sum::<usize>();
+        self.errors.extend(pass.errors);
+        self.errors.dedup();
         Ok(())
     }
 
@@ -236,10 +257,10 @@ impl Viewer for View {
     fn settle(&mut self, scene: &Scene) -> Result<()> {
         let was_moving = std::mem::replace(&mut self.settings.interactive, true);
         // A draw must be seen twice to be prepared, and once more to be uploaded. These show nowhere.
-        let shown = (self.picture.take(), self.stats);
+        let shown = (self.picture.take(), self.poster.take(), self.stats);
         let outcome = (0..3)
             .try_for_each(|_| self.draw(&self.understudies.cast(scene)).map(|()| self.gpu.workshop().wait()));
-        ((self.picture, self.stats), self.settings.interactive) = (shown, was_moving);
+        ((self.picture, self.poster, self.stats), self.settings.interactive) = (shown, was_moving);
         outcome
     }
 

@@ -198,7 +198,7 @@ fn a_failure_names_its_cause_and_leaves_the_old_output() -> Result<()> {
     );
     assert_mentions!(
         folder.failure("render cubes.ron -o old.png --size 999999x9", 1)?,
-        "over this driver's limit"
+        "over the limit of 65,536"
     );
     assert_mentions!(folder.failure("export cubes.ron -o out.xyz", 1)?, "out.xyz", ".obj");
     assert_mentions!(folder.failure("cubes.ron", 1)?, "cannot open a window", "k3d render");

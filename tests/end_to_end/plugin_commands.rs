@@ -102,7 +102,7 @@ fn without_its_plugin_a_document_has_the_default_look_and_saves_back_unchanged()
     for line in ["export saved.ron -o again.ron", "render saved.ron -o missing.png --size 99x99"] {
         let (code, _, warnings) = folder.run_with(line, &[])?;
         assert_eq!(code, 0);
-        assert_mentions!(warnings, "warning: node `Pen`", "`HatchPainter`");
+        assert_mentions!(warnings, "warning: saved.ron: line 11: node `Pen`", "`HatchPainter`");
     }
     assert_eq!(fs::read_to_string(folder.path("again.ron"))?, fs::read_to_string(folder.path("saved.ron"))?);
     assert_eq!(folder.png("missing.png")?, folder.png("plain.png")?);

@@ -1,6 +1,6 @@
 //! Opening the document that a command works on.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -55,14 +55,10 @@ impl DocumentOptions {
     ) -> Result<Document> {
         let mut doc = crate::open_with(registry, files)?;
         prepare(&mut doc)?;
-        for id in doc.node_ids() {
-            if let Err(unknown) = doc.registry().node_type(doc[id].type_name()) {
-                warn(format_args!(
-                    "node `{}` is kept, but cannot run without its plugin: {unknown}",
-                    doc[id].name()
-                ));
-            }
-        }
+        let document = files.iter().find(|path| files::extension(path) == "ron").cloned().unwrap_or_default();
+        doc.take_complaints()
+            .iter()
+            .for_each(|complaint| warn(format_args!("{}: {complaint}", document.display())));
         doc.set_time(self.time);
         self.connect_images(&mut doc).context("--input")?;
         for assignment in &self.assignments {
@@ -106,6 +102,18 @@ impl Input {
             outcome
         }
     }
+}
+
+pub fn salvage(file: &Path, output: &Path) -> Result<String> {
+    ensure!(!output.exists(), "{} exists already, and a salvage replaces nothing", output.display());
+    ensure!(
+        files::extension(output) == "ron",
+        "cannot save {}: a document's name must end in .ron",
+        output.display()
+    );
+    let mut doc = Document::salvage(crate::registry(), file)?;
+    doc.take_complaints().iter().for_each(warn);
+    doc.save(output).map(|()| format!("nodes saved: {}\n", doc.node_ids().len()))
 }
 
 /// Runs all that the scene needs. With no one watching, a picture with a part missing must be a failure.

@@ -3,6 +3,7 @@
 mod document;
 mod gif;
 mod info;
+mod install;
 mod new_plugin;
 mod nodes;
 mod parse;
@@ -17,7 +18,7 @@ use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use k3d_core::node::Encoding;
 use k3d_core::{Result, files};
 use k3d_host::Loading;
@@ -117,6 +118,30 @@ enum Command {
     },
     /// Write a Rust crate with a small painter and its test
     NewPlugin(new_plugin::NewPluginOptions),
+    /// Save what can still be read of a damaged document
+    Salvage {
+        /// The damaged document
+        file: PathBuf,
+        /// A new document (.ron)
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
+    },
+    /// Write the built-in examples into a folder
+    Examples {
+        /// It is made if it is not there, and no file in it is replaced
+        #[arg(default_value = "k3d-examples")]
+        folder: PathBuf,
+    },
+    /// Print a script that completes commands in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Write the manual pages into a folder
+    Man {
+        /// A folder such as /usr/local/share/man/man1
+        folder: PathBuf,
+    },
 }
 
 #[derive(clap::Args)]
@@ -173,6 +198,10 @@ fn run(arguments: Arguments) -> Result<String> {
         }
         Command::Plugins { json, plugins } => plugins.report(json),
         Command::NewPlugin(options) => options.run(),
+        Command::Salvage { file, output } => document::salvage(&file, &output),
+        Command::Examples { folder } => install::examples(&folder),
+        Command::Completions { shell } => install::completions(Arguments::command(), shell),
+        Command::Man { folder } => install::manual(Arguments::command(), &folder),
     }
 }
 

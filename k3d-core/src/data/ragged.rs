@@ -1,22 +1,33 @@
 //! Rows of unequal length, stored end to end.
 
 use std::ops::{Index, Range};
+use std::sync::{Arc, OnceLock};
 
 use super::{Array, Reuse, parallel};
 
 /// Where each row starts and ends. Rows that are all of one size, as in a quad mesh, need no array.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Offsets {
     rows: usize,
     /// The size of every row, where `starts` is empty.
     size: usize,
     starts: Array<u32>,
+    /// The row of every [`STRIDE`]th element, once a row has been looked for among `starts`.
+    signposts: Option<Arc<OnceLock<Vec<u32>>>>,
+}
+
+const STRIDE: usize = 4;
+
+impl PartialEq for Offsets {
+    fn eq(&self, other: &Self) -> bool {
+        (self.rows, self.size, &self.starts) == (other.rows, other.size, &other.starts)
+    }
 }
 
 impl Offsets {
     /// `rows` rows of `size` elements each.
     pub fn uniform(rows: usize, size: usize) -> Self {
-        Self { rows, size: if rows == 0 { 0 } else { size }, starts: Array::default() }
+        Self { rows, size: if rows == 0 { 0 } else { size }, starts: Array::default(), signposts: None }
     }
 
     /// Rows of the given sizes.
@@ -45,6 +56,7 @@ impl Offsets {
             rows: starts.len() - 1,
             size: 0,
             starts,
+            signposts: Some(Arc::default()),
         })
     }
 
@@ -54,7 +66,7 @@ impl Offsets {
         if starts.windows(2).all(|row| row[1] - row[0] == size) {
             return Self::uniform(rows, size as usize);
         }
-        Self { rows, size: 0, starts: starts.into() }
+        Self { rows, size: 0, starts: starts.into(), signposts: Some(Arc::default()) }
     }
 
     /// The number of rows.
@@ -97,11 +109,23 @@ impl Offsets {
     /// The row that `element` is in.
     #[inline]
     pub fn row_of(&self, element: usize) -> usize {
-        match self.uniform_size() {
-            // Dividing 32 bits is quicker.
-            Some(size) => (element as u32 / size as u32) as usize,
-            None => self.starts.partition_point(|&start| start as usize <= element) - 1,
+        // Dividing 32 bits is quicker.
+        let Some(signposts) = &self.signposts else { return (element as u32 / self.size as u32) as usize };
+        let (starts, signposts) = (&self.starts[..], signposts.get_or_init(|| self.signposts()));
+        let mut row = signposts[element / STRIDE] as usize;
+        while starts[row + 1] as usize <= element {
+            row += 1;
         }
+        row
+    }
+
+    #[cold]
+    fn signposts(&self) -> Vec<u32> {
+        let mut signposts = Vec::with_capacity(self.total().div_ceil(STRIDE));
+        for (&end, row) in self.starts[1..].iter().zip(0..) {
+            signposts.resize((end as usize).div_ceil(STRIDE), row);
+        }
+        signposts
     }
 
     /// The row of each element in turn.
@@ -117,7 +141,9 @@ impl Offsets {
 
 impl Reuse for Offsets {
     fn reuse(&mut self, earlier: &Self) {
-        self.starts.reuse(&earlier.starts);
+        if self == earlier {
+            *self = earlier.clone();
+        }
     }
 
     fn is(&self, other: &Self) -> bool {

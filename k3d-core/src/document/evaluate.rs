@@ -295,6 +295,13 @@ impl Document {
             Value::Painter(child) if taker.output_type() == Type::Painter => {
                 child.as_child(self[link.node].name.clone()).into()
             }
+            // Arithmetic can overflow in any node. The bounds are cached, and most takers need them anyway.
+            Value::Mesh(mesh) if !self.cache.bounds(&mesh).size().is_finite() => {
+                anyhow::bail!(
+                    "the coordinates that `{}` gives are too large to represent",
+                    self[link.node].name
+                )
+            }
             value => value,
         })
     }

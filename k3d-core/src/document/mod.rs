@@ -19,6 +19,7 @@
 mod edit;
 mod evaluate;
 mod history;
+mod load;
 mod notes;
 mod outside;
 mod parameters;
@@ -97,6 +98,7 @@ pub struct Document {
     logged: BTreeSet<NodeId>,
     /// Nodes whose last run used the time, the picture's size or a file. Some may be gone.
     outward: BTreeSet<NodeId>,
+    complaints: Vec<String>,
     outline_revision: u64,
     /// The commands that a twin has not had yet, while there is one.
     journal: Option<Vec<history::Command>>,
@@ -175,6 +177,7 @@ impl Document {
             warned: BTreeSet::new(),
             logged: BTreeSet::new(),
             outward: BTreeSet::new(),
+            complaints: Vec::new(),
             outline_revision: 0,
             journal: None,
             ran: None,

@@ -4,13 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use ron::ser::PrettyConfig;
 use ron::value::RawValue;
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::history::Command;
 use super::{Document, NodeId, Notes};
 use crate::files::{self, Durability};
 use crate::node::{Literal, Registry, Type, Value};
@@ -21,19 +19,19 @@ pub const FORMAT_VERSION: u32 = 2;
 /// Reading keeps each name as a slice of the text, which tells the node's line.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Document", deny_unknown_fields)]
-struct SavedDocument<Name> {
+pub(super) struct SavedDocument<Name> {
     version: u32,
     #[serde(default = "default_up")]
-    up: Literal,
-    nodes: Vec<SavedNode<Name>>,
+    pub up: Literal,
+    pub nodes: Vec<SavedNode<Name>>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Node", deny_unknown_fields)]
-struct SavedNode<Name> {
-    name: Name,
+pub(super) struct SavedNode<Name> {
+    pub name: Name,
     #[serde(rename = "type")]
-    type_name: Arc<str>,
+    pub type_name: Arc<str>,
     #[serde(default, skip_serializing_if = "is_default")]
     bypassed: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -41,11 +39,11 @@ struct SavedNode<Name> {
     #[serde(default, skip_serializing_if = "is_default")]
     made_on: u32,
     #[serde(default = "no_properties")]
-    properties: Literal,
+    pub properties: Literal,
 }
 
 impl<Name> SavedNode<Name> {
-    fn notes(&self) -> Result<Notes> {
+    pub fn notes(&self) -> Result<Notes> {
         let at = <[f32; 2]>::try_from(&self.at[..]).ok().filter(|at| at.iter().all(|part| part.is_finite()));
         ensure!(at.is_some() || self.at.is_empty(), "`at` must be two finite numbers");
         Ok(Notes { bypassed: self.bypassed, at, made_on: Some(self.made_on).filter(|&sum| sum != 0) })
@@ -54,13 +52,6 @@ impl<Name> SavedNode<Name> {
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-/// How nodes come into a document.
-#[derive(Clone, Copy, PartialEq)]
-enum Arrival {
-    Opened,
-    Pasted,
 }
 
 fn default_up() -> Literal {
@@ -124,93 +115,13 @@ impl Document {
         Ok(ron::ser::to_string_pretty(&saved, PrettyConfig::new().depth_limit(4).new_line("\n"))? + "\n")
     }
 
-    /// Reads the text of a document that lies in `folder`, an absolute path.
-    ///
-    /// An unknown node type or property, or a bad value, is kept. It fails only the node that has it.
-    pub fn from_text(registry: Arc<Registry>, text: &str, folder: &Path) -> Result<Self> {
-        let saved = parse(text)?;
-        let mut doc = Self::new(registry);
-        doc.up = saved.up.into_value(&|name| doc.find(name))?.read_as("up")?;
-        doc.load(saved.nodes, text, folder, Arrival::Opened).map(|_| doc)
-    }
-
-    /// Adds the nodes in the text of a document, as one undo step, under other names where theirs are taken.
-    ///
-    /// A connection to a node that is not among them goes to this document's of that name, or is left out.
-    pub fn paste(&mut self, text: &str, folder: &Path) -> Result<Vec<NodeId>> {
-        let saved = parse(text)?;
-        self.transaction(|doc| doc.load(saved.nodes, text, folder, Arrival::Pasted))
-    }
-
-    fn load(
-        &mut self,
-        nodes: Vec<SavedNode<&RawValue>>,
-        text: &str,
-        folder: &Path,
-        arrival: Arrival,
-    ) -> Result<Vec<NodeId>> {
-        let line_of = |name: &RawValue| {
-            let offset = name.trim().get_ron().as_ptr().addr() - text.as_ptr().addr();
-            format!("line {}", files::line_at(text.as_bytes(), offset))
-        };
-        let (mut ids, mut renamed) = (Vec::with_capacity(nodes.len()), FxHashMap::default());
-        for node in &nodes {
-            let mut insert = || {
-                let mut name: Arc<str> =
-                    node.name.into_rust().map_err(|_| anyhow!("a node's name must be quoted text"))?;
-                if arrival == Arrival::Pasted && self.by_name.contains_key(&name) {
-                    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-                    let unused = self.unused_name(if stem.is_empty() { &name } else { stem });
-                    renamed.insert(std::mem::replace(&mut name, unused.clone()), unused);
-                } else if arrival == Arrival::Pasted {
-                    renamed.insert(name.clone(), name.clone());
-                }
-                let (id, insert) = self.insertion(name, &node.type_name)?;
-                self.receive(insert, arrival)?;
-                self.receive(Command::Annotate(id, node.notes()?), arrival).map(|()| id)
-            };
-            ids.push(insert().with_context(|| line_of(node.name))?);
-        }
-        for (node, &id) in nodes.into_iter().zip(&ids) {
-            let loaded = self.load_properties(id, node.properties, folder, arrival, &renamed);
-            loaded.with_context(|| format!("{}: node `{}`", line_of(node.name), self[id].name))?;
-        }
-        self.wiring.any_cycle().map_or(Ok(ids), |cycle| Err(self.cycle_error(&cycle)))
-    }
-
-    /// Opening is no step to undo, so it spares the history's memory.
-    fn receive(&mut self, command: Command, arrival: Arrival) -> Result<()> {
-        if arrival == Arrival::Pasted {
-            return self.perform(command);
-        }
-        self.apply(command);
-        Ok(())
-    }
-
-    fn load_properties(
-        &mut self,
+    pub(super) fn map_path(
+        &self,
         id: NodeId,
-        properties: Literal,
-        folder: &Path,
-        arrival: Arrival,
-        renamed: &FxHashMap<Arc<str>, Arc<str>>,
-    ) -> Result<()> {
-        let Literal::Table(properties) = properties else { bail!("`properties` must be a table") };
-        for (name, literal) in properties {
-            let value = match literal.into_value(&|name| self.find(renamed.get(name).map_or(name, |new| new)))
-            {
-                Err(_) if arrival == Arrival::Pasted => continue,
-                value => value.with_context(|| name.clone())?,
-            };
-            let value = self.map_path(id, &name, value, |path| files::join(folder, path));
-            let declared = self[id].node_type().and_then(|known| known.property(&name).ok());
-            let name = declared.map_or_else(|| name.into(), |(_, info)| info.name.clone());
-            self.receive(Command::Set(id, name, Some(value)), arrival)?;
-        }
-        Ok(())
-    }
-
-    fn map_path(&self, id: NodeId, property: &str, value: Value, map: impl Fn(&Path) -> PathBuf) -> Value {
+        property: &str,
+        value: Value,
+        map: impl Fn(&Path) -> PathBuf,
+    ) -> Value {
         let is_path = || {
             self[id].node_type().is_some_and(|known| {
                 known.property(property).is_ok_and(|(_, info)| info.r#type == Type::Path)
@@ -223,7 +134,7 @@ impl Document {
     }
 }
 
-fn parse(text: &str) -> Result<SavedDocument<&RawValue>> {
+pub(super) fn parse(text: &str) -> Result<SavedDocument<&RawValue>> {
     #[derive(Deserialize)]
     #[serde(rename = "Document")]
     struct Header {

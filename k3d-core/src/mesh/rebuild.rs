@@ -24,7 +24,13 @@ impl Corner {
     /// An old corner, as it is.
     #[inline]
     pub fn of(faces: &Faces, corner: u32) -> Self {
-        Self { point: faces.point(corner), source: corner, edge: corner }
+        Self::at_rest(corner, faces.point(corner))
+    }
+
+    /// With the attributes that an old corner had at the start, at any point.
+    #[inline]
+    pub fn at_rest(corner: u32, point: u32) -> Self {
+        Self { point, source: corner, edge: corner }
     }
 
     /// With the same attributes, at another point.
@@ -220,21 +226,19 @@ impl<'a> Rebuild<'a> {
 
     /// An old corner moved to `point`, with attributes that go on over its face as they do beside it.
     pub fn slid(&mut self, corner: u32, point: u32) -> Corner {
+        if self.corner_origins.is_none() {
+            return self.corner(corner).at(point);
+        }
         let faces = self.old.faces();
         let (all, next) = (faces.corners_of(faces.face_at(corner)), faces.next(corner));
         let opposite = all.start + (corner - all.start + all.len() as u32 / 2) % all.len() as u32;
         // The neighbours may lie in a line with it.
-        let shares = [faces.previous(corner), opposite]
-            .into_iter()
-            .take_while(|_| self.corner_origins.is_some())
-            .find_map(|third| {
-                let triangle = [corner, next, third];
-                let shares = barycentric(
-                    triangle.map(|corner| self.position(faces.point(corner))),
-                    self.position(point),
-                )?;
-                Some([0, 1, 2].map(|at| (triangle[at], shares[at])))
-            });
+        let shares = [faces.previous(corner), opposite].into_iter().find_map(|third| {
+            let triangle = [corner, next, third];
+            let shares =
+                barycentric(triangle.map(|corner| self.position(faces.point(corner))), self.position(point))?;
+            Some([0, 1, 2].map(|at| (triangle[at], shares[at])))
+        });
         shares
             .map_or(self.corner(corner).at(point), |shares| self.blend_corners(&shares, point).along(corner))
     }

@@ -213,7 +213,9 @@ impl App {
                 return outcome;
             }
             Errand::Open(paths) => (paths.clone(), Origin::Files(paths)),
-            Errand::Example(example) => (vec![example.unpack(&self.storage)?], Origin::Example(example)),
+            Errand::Example(example) => {
+                (vec![example.unpack(&self.storage.folder("examples")?)?], Origin::Example(example))
+            }
             Errand::Recover(backup) => (vec![backup.document()], Origin::Backup(backup)),
         };
         let program = self.program.clone();
@@ -231,7 +233,10 @@ impl App {
             self.ctx.request_repaint_after(std::time::Duration::from_millis(30));
             return Ok(());
         }
-        let doc = thread.join().map_err(|_| anyhow!("opening it failed unexpectedly"))??;
+        let doc = match (thread.join().map_err(|_| anyhow!("opening it failed unexpectedly"))?, &origin) {
+            (Err(error), Origin::Files(paths)) => return self.salvage(paths, error),
+            (opened, _) => opened?,
+        };
         match origin {
             Origin::Files(paths) => {
                 paths.iter().for_each(|path| self.settings.remember(path));
@@ -248,6 +253,18 @@ impl App {
             }
         }
         Ok(())
+    }
+
+    /// What can be read of a damaged document opens with no file of its own, so that a save cannot drop the rest.
+    fn salvage(&mut self, paths: &[PathBuf], error: k3d_core::Error) -> Result<()> {
+        let damaged = paths.first().filter(|path| paths.len() == 1 && files::extension(path) == "ron");
+        let registry = self.editor.doc().registry().clone();
+        let Some((path, Ok(doc))) = damaged.map(|path| (path, Document::salvage(registry, path))) else {
+            return Err(error);
+        };
+        self.replace_document(doc, &[])?;
+        self.editor.name = format!("{}-salvaged", files::stem(path));
+        Err(error.context("opened in part; the console lists what is missing"))
     }
 
     fn replace_document(&mut self, doc: Document, paths: &[PathBuf]) -> Result<()> {

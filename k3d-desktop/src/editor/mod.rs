@@ -72,6 +72,8 @@ impl Editor {
         ctx: &egui::Context,
     ) -> Result<Self> {
         doc.clear_history();
+        let mut log = Log::default();
+        doc.take_complaints().into_iter().for_each(|complaint| log.say(Level::Warning, complaint));
         let path = paths.iter().find(|path| k3d_core::files::extension(path) == "ron");
         let name = path.or(paths.first()).and_then(|path| path.file_name());
         Ok(Self {
@@ -96,7 +98,7 @@ impl Editor {
             picture_size: ViewSettings::default().size,
             selected: Selected::default(),
             clock: Clock::new(doc.time()),
-            log: Log::default(),
+            log,
             doc,
         })
     }

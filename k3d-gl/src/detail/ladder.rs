@@ -38,7 +38,8 @@ impl Ladder {
         let mut kept = current.len();
         for step in 0..24 {
             if draw.shape == Shape::Triangles {
-                let (before, added) = (current.len(), attributes.simplify(&mut current, &positions));
+                let (before, added) =
+                    (current.len(), attributes.simplify(&mut current, &positions, step == 0));
                 // Errors of successive steps seldom point the same way.
                 error = error.hypot(added);
                 if current.is_empty() || current.len() as f64 > 0.95 * before as f64 {
@@ -79,7 +80,7 @@ impl Attributes {
         if draw.shape != Shape::Triangles {
             return all;
         }
-        draw.normals.iter().for_each(|normals| all.add(normals, vertices, Some(0.5)));
+        draw.normals.iter().for_each(|normals| all.add(normals, vertices, Some(0.2)));
         draw.colors.iter().for_each(|colors| all.add(colors, vertices, Some(4.0)));
         for (_, input) in &draw.inputs {
             match input {
@@ -112,8 +113,8 @@ impl Attributes {
         }
     }
 
-    /// Takes `indices` to a part of their triangles, and gives the error. Borders stay, so pieces meet.
-    fn simplify(&self, indices: &mut Vec<u32>, positions: &[Vec3]) -> f32 {
+    /// Takes `indices` to half of their triangles, or at first a quarter, and gives the error. Borders stay, so pieces meet.
+    fn simplify(&self, indices: &mut Vec<u32>, positions: &[Vec3], is_first: bool) -> f32 {
         let (weights, mut error) = (Vec::from_iter(self.columns.iter().map(|&(weight, _)| weight)), 0.0);
         *indices = meshopt::simplify_with_attributes_and_locks(
             indices,
@@ -123,7 +124,7 @@ impl Attributes {
             &weights,
             size_of_val(&weights[..]),
             &vec![false; positions.len()],
-            indices.len() / 9 * 3,
+            indices.len() / if is_first { 12 } else { 6 } * 3,
             f32::MAX,
             SimplifyOptions::LockBorder | SimplifyOptions::Sparse | SimplifyOptions::ErrorAbsolute,
             Some(&mut error),

@@ -4,8 +4,7 @@ use std::num::NonZeroU32;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glutin::api::egl;
-use glutin::config::{Config, ConfigSurfaceTypes, ConfigTemplateBuilder};
+use glutin::config::{Config, ConfigTemplateBuilder};
 use glutin::context::{
     ContextApi, ContextAttributesBuilder, GlProfile, NotCurrentContext, PossiblyCurrentContext, Version,
 };
@@ -15,7 +14,8 @@ use glutin::surface::{Surface, SwapInterval, WindowSurface};
 use glutin_winit::{ApiPreference, DisplayBuilder, GlWindow};
 use k3d_core::glam::IVec2;
 use k3d_core::{Color, ErrorContext, Result, anyhow};
-use winit::event_loop::ActiveEventLoop;
+use winit::error::EventLoopError;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::WindowAttributes;
 
@@ -40,6 +40,7 @@ impl Context {
         match (&self.context, &self.window) {
             (context, _) if context.is_current() => Ok(()),
             (context, Some((surface, _))) => Ok(context.make_current(surface)?),
+            #[cfg(target_os = "linux")]
             (PossiblyCurrentContext::Egl(context), None) => Ok(context.make_current_surfaceless()?),
             _ => unreachable!("a context with no window is EGL's"),
         }
@@ -53,17 +54,20 @@ impl Drop for Context {
     }
 }
 
+#[cfg(target_os = "linux")]
 impl Device {
     /// On the first EGL device that gives a context. Drivers list hardware before software.
     pub fn headless() -> Result<Self> {
         let mut outcome = Err(anyhow!("EGL lists no device"));
-        for device in egl::device::Device::query_devices().context(ADVICE)? {
+        for device in glutin::api::egl::device::Device::query_devices().context(ADVICE)? {
             outcome = outcome.or_else(|_| Self::on_egl_device(&device));
         }
         outcome.context(ADVICE)
     }
 
-    fn on_egl_device(device: &egl::device::Device) -> Result<Self> {
+    fn on_egl_device(device: &glutin::api::egl::device::Device) -> Result<Self> {
+        use glutin::{api::egl, config::ConfigSurfaceTypes};
+
         let template = ConfigTemplateBuilder::new().with_surface_type(ConfigSurfaceTypes::empty()).build();
         // SAFETY: no native display or window is given, so there is no handle that could dangle.
         let config = unsafe {
@@ -84,6 +88,13 @@ fn create(config: &Config, window: Option<RawWindowHandle>) -> Result<NotCurrent
     Ok(unsafe { config.display().create_context(config, &attributes) }?)
 }
 
+/// Views draw off screen, so the plainest surface will do. glutin fails before offering none.
+fn plainest(configs: Box<dyn Iterator<Item = Config> + '_>) -> Config {
+    configs
+        .min_by_key(|config| (config.num_samples(), config.depth_size()))
+        .expect("there is a configuration")
+}
+
 /// A window with a GL context.
 pub struct Window {
     gpu: Gpu,
@@ -93,22 +104,33 @@ pub struct Window {
 impl Window {
     /// Opens a window.
     pub fn open(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Self> {
-        Self::try_open(event_loop, attributes).context(ADVICE)
+        Self::try_open(attributes, |builder, template| builder.build(event_loop, template, plainest))
+            .context(ADVICE)
     }
 
-    fn try_open(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Self> {
-        // Views draw off screen, so the plainest surface will do. glutin fails before offering none.
-        let plainest = |configs: Box<dyn Iterator<Item = Config> + '_>| {
-            configs
-                .min_by_key(|config| (config.num_samples(), config.depth_size()))
-                .expect("there is a configuration")
-        };
+    /// One that never shows. It takes the process's one event loop, so it needs the main thread.
+    pub(crate) fn hidden() -> Result<Self> {
+        thread_local!(static EVENT_LOOP: Result<EventLoop<()>, EventLoopError> = EventLoop::new());
+        EVENT_LOOP.with(|event_loop| {
+            let event_loop = event_loop.as_ref().map_err(|error| anyhow!("cannot open a window: {error}"))?;
+            let attributes = WindowAttributes::default().with_visible(false);
+            Self::try_open(attributes, |builder, template| builder.build(event_loop, template, plainest))
+                .context(ADVICE)
+        })
+    }
+
+    fn try_open<Failure: std::fmt::Display>(
+        attributes: WindowAttributes,
+        build: impl FnOnce(
+            DisplayBuilder,
+            ConfigTemplateBuilder,
+        ) -> Result<(Option<winit::window::Window>, Config), Failure>,
+    ) -> Result<Self> {
         let builder = DisplayBuilder::new()
             .with_preference(ApiPreference::PreferEgl)
             .with_window_attributes(Some(attributes));
         let template = ConfigTemplateBuilder::new().with_depth_size(0).with_stencil_size(0);
-        let (window, config) =
-            builder.build(event_loop, template, plainest).map_err(|error| anyhow!("{error}"))?;
+        let (window, config) = build(builder, template).map_err(|error| anyhow!("{error}"))?;
         let window = Rc::new(window.context("no window was made")?);
 
         let attributes = window.build_surface_attributes(Default::default())?;

@@ -35,6 +35,7 @@ pub struct Device {
     pub renderer: String,
     /// Whether the CPU does the drawing.
     pub is_software: bool,
+    largest_side: u32,
 }
 
 impl Device {
@@ -52,7 +53,12 @@ impl Device {
         if is_software {
             keep_freed_memory();
         }
-        Ok(Self { gl: Arc::new(gl), vertex_array, context, dropped: Arc::default(), renderer, is_software })
+        let (gl, dropped) = (Arc::new(gl), Arc::default());
+        let device = Self { gl, vertex_array, context, dropped, renderer, is_software, largest_side: 0 };
+
+        let largest_side =
+            device.limit(glow::MAX_TEXTURE_SIZE).min(device.limit(glow::MAX_RENDERBUFFER_SIZE));
+        Ok(Self { largest_side, ..device })
     }
 
     /// Makes this context current, and frees what was dropped since last time.

@@ -51,16 +51,9 @@ impl Device {
         limits.into_iter().fold(wanted, |samples, name| samples.min(self.limit(name))).max(1)
     }
 
-    /// Checks that a picture of `size` pixels can be drawn.
-    pub fn check_size(&self, size: UVec2) -> Result<()> {
-        let limit = self.limit(glow::MAX_TEXTURE_SIZE).min(self.limit(glow::MAX_RENDERBUFFER_SIZE));
-        ensure!(
-            size.max_element() <= limit,
-            "a picture of {}x{} is over this driver's limit of {limit} pixels each way",
-            size.x,
-            size.y
-        );
-        Ok(())
+    /// Whether a picture is drawn in one piece. A larger one would take gigabytes with several samples.
+    pub fn takes_whole(&self, size: UVec2) -> bool {
+        size.max_element() <= self.largest_side && size.as_u64vec2().element_product() <= 7680 * 4320
     }
 
     /// The target in `slot`, which is made anew unless it is as asked for.
@@ -77,7 +70,12 @@ impl Device {
     }
 
     fn new_target(&self, format: Format, size: UVec2, samples: u32) -> Result<Target> {
-        self.check_size(size)?;
+        ensure!(
+            size.max_element() <= self.largest_side,
+            "this driver cannot draw {}x{} pixels at once",
+            size.x,
+            size.y
+        );
         // SAFETY: takes no arguments.
         let framebuffer = self.own(unsafe { self.gl.create_framebuffer() }, Name::Framebuffer)?;
         // SAFETY: the name was just made.

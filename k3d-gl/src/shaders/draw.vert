@@ -85,8 +85,8 @@ void k3d_run_vertex_shader(vec4 color) {
     k3d_ProjectionMatrix = mat4(0.0);
     k3d_ProjectionMatrix[0].x = k3d_zoom_and_depth.x;
     k3d_ProjectionMatrix[1].y = k3d_zoom_and_depth.y;
-    k3d_ProjectionMatrix[2].zw = vec2(k3d_zoom_and_depth.z, k3d_divisor.x);
-    k3d_ProjectionMatrix[3].zw = vec2(k3d_zoom_and_depth.w, k3d_divisor.y);
+    k3d_ProjectionMatrix[2] = vec4(k3d_shift * k3d_divisor.x, k3d_zoom_and_depth.z, k3d_divisor.x);
+    k3d_ProjectionMatrix[3] = vec4(k3d_shift * k3d_divisor.y, k3d_zoom_and_depth.w, k3d_divisor.y);
     k3d_ModelViewProjectionMatrix = k3d_ProjectionMatrix * k3d_ModelViewMatrix;
     // Under an even scale, normals keep their length.
     mat3 turn = mat3(k3d_seen_normal(vec3(1.0, 0.0, 0.0)), k3d_seen_normal(vec3(0.0, 1.0, 0.0)), k3d_seen_normal(vec3(0.0, 0.0, 1.0)));

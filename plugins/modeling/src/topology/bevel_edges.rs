@@ -7,7 +7,6 @@ use std::f64::consts::PI;
 use k3d_core::geometry::Adjacency;
 use k3d_core::mesh::{Corner, Rebuild, check_size};
 use k3d_core::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::{
     corner_patch::{CornerPatch, Sample},
@@ -56,7 +55,9 @@ impl Evaluate for BevelEdges {
 
         let layout = Layout { mesh: &mesh, around, normals, is_bevelled };
         let fans = layout.around.fans(|corner| is_touched[layout.around.point(corner) as usize]);
-        let hubs = Vec::from_iter(fans.rows().filter_map(|fan| layout.hub(fan)));
+        let hubs = Vec::from_iter(
+            parallel::tabulate(fans.len(), |fan| layout.hub(&fans[fan])).into_iter().flatten(),
+        );
         let width = self.width.min(layout.room(&hubs));
         if width < self.width {
             cx.warn(format!("the faces have room for a width of only {width:.6}"));
@@ -66,8 +67,8 @@ impl Evaluate for BevelEdges {
             width,
             segments: self.segments as usize,
             rebuild: Rebuild::new(&mesh),
-            replacements: FxHashMap::default(),
-            arcs: FxHashMap::default(),
+            replacements: Lists::new(mesh.faces().corners().len()),
+            arcs: Lists::new(mesh.faces().corners().len()),
             added: Vec::new(),
         };
         for hub in &hubs {
@@ -174,23 +175,41 @@ impl Layout<'_> {
 
     /// The width at which the first side of a face shrinks to nothing.
     fn room(&self, hubs: &[Hub]) -> f64 {
-        let sectors = hubs.iter().flat_map(|hub| &hub.sectors);
-        let steps = FxHashMap::from_iter(
-            sectors.flat_map(|(corners, step)| corners.iter().map(move |&corner| (corner, *step))),
-        );
-        let step = |corner| steps.get(&corner).copied().unwrap_or_default();
-        let mut shrinking = FxHashMap::<u32, [f64; 2]>::default();
-        for side in steps.keys().flat_map(|&corner| [corner, self.around.previous(corner)]) {
-            let ([from, to], along) =
-                (self.around.side(side), self.side(side) / self.side(side).length_squared());
-            let ends = shrinking.entry(self.around.edge(side)).or_default();
-            for (end, part) in
-                [(from > to, step(side).dot(along)), (from <= to, -step(self.around.next(side)).dot(along))]
-            {
-                ends[usize::from(end)] = ends[usize::from(end)].max(part);
+        let mut shrinking = vec![[0.0f64; 2]; self.around.edges.len()];
+        for (corners, step) in hubs.iter().flat_map(|hub| &hub.sectors) {
+            for &corner in corners {
+                for (side, sign) in [(corner, 1.0), (self.around.previous(corner), -1.0)] {
+                    let (edge, along) = (self.around.edge(side), self.side(side));
+                    let end = &mut shrinking[edge as usize]
+                        [usize::from(self.around.ends(edge)[0] != self.around.point(corner))];
+                    *end = end.max(sign * step.dot(along / along.length_squared()));
+                }
             }
         }
-        shrinking.values().map(|[one, other]| 0.999 / (one + other)).fold(f64::INFINITY, f64::min)
+        shrinking.iter().map(|[one, other]| 0.999 / (one + other)).fold(f64::INFINITY, f64::min)
+    }
+}
+
+/// Some points for each of some corners.
+struct Lists {
+    ranges: Vec<[u32; 2]>,
+    points: Vec<u32>,
+}
+
+impl Lists {
+    fn new(corners: usize) -> Self {
+        Self { ranges: vec![[0; 2]; corners], points: Vec::new() }
+    }
+
+    fn set(&mut self, corner: u32, points: &[u32]) {
+        self.ranges[corner as usize] =
+            [self.points.len(), self.points.len() + points.len()].map(|end| end as u32);
+        self.points.extend(points);
+    }
+
+    fn of(&self, corner: u32) -> &[u32] {
+        let [start, end] = self.ranges[corner as usize];
+        &self.points[start as usize..end as usize]
     }
 }
 
@@ -200,9 +219,9 @@ struct Bevel<'a> {
     segments: usize,
     rebuild: Rebuild<'a>,
     /// The points that stand for an old corner.
-    replacements: FxHashMap<u32, Vec<u32>>,
+    replacements: Lists,
     /// At the start of each bevelled side: the points from the other face to its own.
-    arcs: FxHashMap<u32, Vec<u32>>,
+    arcs: Lists,
     added: Vec<u32>,
 }
 
@@ -217,7 +236,7 @@ impl Bevel<'_> {
             } else {
                 self.rebuild.copy_point(old, self.rebuild.position(old) + self.width * step)
             };
-            self.replacements.extend(corners.iter().map(|&corner| (corner, vec![point])));
+            corners.iter().for_each(|&corner| self.replacements.set(corner, &[point]));
             point
         }));
 
@@ -228,7 +247,7 @@ impl Bevel<'_> {
             let side = hub.sectors[sector].0[0];
             if hub.is_closed && starts.len() == 2 && sector == 1 {
                 // One bevel runs on into the other.
-                self.arcs.insert(side, self.arcs[&corner].iter().rev().copied().collect());
+                self.arcs.set(side, &Vec::from_iter(self.arcs.of(corner).iter().rev().copied()));
                 return;
             }
             let [from, to] = [sector + count - 1, sector].map(|sector| points[sector % count]);
@@ -239,15 +258,16 @@ impl Bevel<'_> {
             let arc = Vec::from_iter([from].into_iter().chain(between).chain([to]));
             rim.extend(&arc);
             samples.extend(places);
-            self.arcs.insert(side, arc);
+            self.arcs.set(side, &arc);
         }
         rim.dedup();
 
         match hub.rest.as_deref() {
             Some([]) => {}
-            Some(&[only]) => _ = self.replacements.insert(only, rim),
+            Some(&[only]) => self.replacements.set(only, &rim),
             Some(&[first, .., last]) => {
-                self.replacements.extend([(first, vec![old, points[0]]), (last, vec![points[1], old])]);
+                self.replacements.set(first, &[old, points[0]]);
+                self.replacements.set(last, &[points[1], old]);
                 self.add(corner, rim.into_iter().chain([old]));
             }
             None if hub.is_closed && (3..=MOST_SIDES).contains(&count) => {
@@ -294,11 +314,11 @@ impl Bevel<'_> {
     fn finish(mut self) -> Mesh {
         let (layout, around) = (self.layout, &self.layout.around);
         for face in (0..around.len() as u32)
-            .filter(|&face| around.corners_of(face).any(|corner| self.replacements.contains_key(&corner)))
+            .filter(|&face| around.corners_of(face).any(|corner| !self.replacements.of(corner).is_empty()))
         {
             let mut outline = Corners::new();
             for corner in around.corners_of(face) {
-                let Some(points) = self.replacements.get(&corner) else {
+                let points @ [_, ..] = self.replacements.of(corner) else {
                     outline.push(Corner::of(around, corner));
                     continue;
                 };
@@ -312,10 +332,10 @@ impl Bevel<'_> {
             self.rebuild.put(face, outline);
         }
 
-        let (last, arcs) = (self.segments, std::mem::take(&mut self.arcs));
+        let (last, arcs) = (self.segments, std::mem::replace(&mut self.arcs, Lists::new(0)));
         for edge in (0..around.edges.len() as u32).filter(|&edge| layout.is_bevelled[edge as usize]) {
             let [side, twin] = [0, 1].map(|place| around.on_edge(edge)[place]);
-            let (near, far) = (&arcs[&side], &arcs[&twin]);
+            let (near, far) = (arcs.of(side), arcs.of(twin));
             for step in 0..last {
                 let quad = [far[step], near[last - step], near[last - step - 1], far[step + 1]];
                 self.add(if 2 * step < last { side } else { twin }, quad);

@@ -55,14 +55,19 @@ impl Evaluate for ExtrudeFaces {
         check_size(open.len() as f64 * rows as f64, "faces")?;
 
         let areas = faces.par_map(|face| face.area_vector(points));
+        let normals = &parallel::map(&areas, |area| area.normalize_or_zero())[..];
         let area = |corner: u32| areas[faces.face_at(corner) as usize];
         let common = (self.group_faces && self.group_normals)
             .then(|| mean_direction(chosen.iter().map(|&face| areas[face as usize])));
         let lifted = |fan: usize, part: f64| {
             let corners = &fans[fan];
             let mut step = self.distance
-                * common.unwrap_or_else(|| mean_direction(corners.iter().map(|&corner| area(corner))));
-            if self.inset != 0.0 && open.binary_search(&(fan as u32)).is_ok() {
+                * match (common, corners) {
+                    (Some(common), _) => common,
+                    (None, &[alone]) => normals[faces.face_at(alone) as usize],
+                    _ => mean_direction(corners.iter().map(|&corner| area(corner))),
+                };
+            if self.inset != 0.0 && (open.len() == fans.len() || open.binary_search(&(fan as u32)).is_ok()) {
                 let [leaving, arriving] = [corners[0], faces.previous(corners[corners.len() - 1])];
                 step += self.inset
                     * mitre(inwards(&mesh, leaving, area(leaving)), inwards(&mesh, arriving, area(arriving)));
@@ -94,23 +99,31 @@ impl Evaluate for ExtrudeFaces {
         }
 
         // One outline side leaves each open fan, from its first corner.
-        let wall_corner = |now: OldCorners, corner: u32, row: usize| match row {
-            0 => Corner::of(faces, corner),
-            _ if row == rows => now.get(corner),
-            _ => {
-                let place = open.partition_point(|&fan| fan < now.get(corner).point - tops);
-                Corner::of(faces, corner).at(middles + (place * (rows - 1) + row - 1) as u32)
-            }
+        let (old, open, fan_corners) = (&faces.corners()[..], &open[..], &fans.values()[..]);
+        let middle = |now: OldCorners, corner: u32, row: usize| {
+            let place = open.partition_point(|&fan| fan < now.get(corner).point - tops);
+            middles + (place * (rows - 1) + row - 1) as u32
         };
         let walls = rebuild.add_quads(open.len() * rows, |now, place| {
             let (wall, row) = if rows == 1 { (place, 0) } else { (place / rows, place % rows) };
-            let from = fans[open[wall] as usize][0];
-            let (face, corner) = (faces.face_at(from), |corner, row| wall_corner(now, corner, row));
-            let to = Some(from + 1)
-                .filter(|next| faces.corners_of(face).contains(next))
-                .unwrap_or(faces.corners_of(face).start);
-            let [a, b, c, d] =
-                [corner(from, row), corner(to, row), corner(to, row + 1), corner(from, row + 1)];
+            let from = fan_corners[fans.offsets().start(open[wall] as usize)];
+            let face = faces.face_at(from);
+            let around = faces.corners_of(face);
+            let to = if from + 1 == around.end { around.start } else { from + 1 };
+            let low = |corner| {
+                Corner::at_rest(
+                    corner,
+                    if row == 0 { old[corner as usize] } else { middle(now, corner, row) },
+                )
+            };
+            let high = |corner| {
+                if row + 1 == rows {
+                    now.get(corner)
+                } else {
+                    Corner::at_rest(corner, middle(now, corner, row + 1))
+                }
+            };
+            let (a, b, c, d) = (low(from), low(to), high(to), high(from));
             (face, [if row == 0 { a } else { a.across() }, b.across(), c.across(), d.across()])
         });
         rebuild.select(Domain::FACE, chosen.iter().copied().chain(walls.filter(|_| self.select_new_faces)));
