@@ -11,6 +11,7 @@ mod panels;
 mod storage;
 mod theme;
 mod viewport;
+mod wheel;
 mod window;
 
 use std::path::{Path, PathBuf};

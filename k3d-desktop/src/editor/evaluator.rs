@@ -184,7 +184,7 @@ impl Worker {
 
     fn run(&mut self, job: Job) -> Result<Changes> {
         let Self { doc, program, post, console, .. } = self;
-        doc.propose(|doc| match job {
+        let work = |doc: &mut Document| match job {
             Job::Import(paths) => paths.iter().try_for_each(|path| program.import(doc, path)),
             Job::Export(path) => {
                 let warnings = doc.export(&path)?;
@@ -203,7 +203,8 @@ impl Worker {
                 let started = console.take().map_or_else(start, Ok)?;
                 console.insert(started).run(&command, doc, &selected)
             }
-        })
+        };
+        doc.propose(|doc| k3d_core::guarded(|| work(doc)))
     }
 
     fn pass_on_messages(&mut self) {

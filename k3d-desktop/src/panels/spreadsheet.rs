@@ -83,7 +83,7 @@ impl Column<'_> {
     fn width(&self) -> f32 {
         match self {
             Self::Index => 70.0,
-            Self::Coordinate(_) => 100.0,
+            Self::Coordinate(_) => 118.0,
             Self::Points(_) => 190.0,
             Self::Attribute(attribute) => 25.0 + 78.0 * attribute.values().width().unwrap_or(2) as f32,
         }

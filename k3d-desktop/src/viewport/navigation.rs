@@ -31,8 +31,15 @@ pub fn focus(camera: Camera, point: DVec3) -> Camera {
 
 /// Moves, without turning, until `bounds` fills much of a picture whose width is `aspect` heights.
 pub fn frame(camera: Camera, bounds: Bounds, aspect: f64) -> Camera {
-    let (radius, narrowest) = (0.5 * bounds.size().length(), (camera.slope() * aspect.min(1.0)).atan());
-    let distance = if radius > 0.0 { 1.1 * radius / narrowest.sin() } else { camera.distance() };
+    const MARGIN: f64 = 1.2;
+    let slopes = dvec2(aspect, 1.0) * camera.slope() / MARGIN;
+    let to_fit = |corner: DVec3| {
+        let seen = camera.axes().transpose() * (corner - bounds.centre());
+        (seen.truncate().abs() / slopes).max_element() + seen.z
+    };
+    // The floor keeps the eye outside, also for a rod seen end on.
+    let distance = bounds.corners().map(to_fit).into_iter().fold(0.6 * bounds.size().length(), f64::max);
+    let distance = if distance > 0.0 { distance } else { camera.distance() };
     let framed =
         Camera { eye: bounds.centre() + camera.axes().z_axis * distance, target: bounds.centre(), ..camera };
     if framed.check().is_ok() { framed } else { camera }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use egui::{Event, InputState, Modifiers, MouseWheelUnit, PointerButton, Pos2, Response};
+use egui::{InputState, Modifiers, PointerButton, Pos2, Response};
 use k3d_core::prelude::*;
 use k3d_core::scene::PixelRect;
 use k3d_core::view::Hit;
@@ -151,30 +151,18 @@ impl Viewport {
             navigation::pan(self.view.settings.camera, pixels, self.view.settings.size.y.into());
     }
 
-    /// A wheel zooms. Two fingers orbit, with Shift pan, and with Ctrl or a pinch zoom.
+    /// Two fingers orbit, and with Shift pan.
     fn scroll(&mut self, lens: &Lens, cursor: Pos2, input: &InputState, editor: &Editor) -> Result<()> {
-        let (mut zoom, mut swipe) = (0.0, DVec2::ZERO);
-        for event in &input.events {
-            match *event {
-                Event::Zoom(factor) => zoom += f64::from(factor).ln(),
-                Event::MouseWheel { unit: MouseWheelUnit::Point, delta, modifiers, .. } => {
-                    match modifiers.command {
-                        true => zoom += 0.005 * f64::from(delta.y),
-                        false => swipe += dvec2(delta.x.into(), delta.y.into()),
-                    }
-                }
-                Event::MouseWheel { delta, .. } => zoom += 0.15 * f64::from(delta.y),
-                _ => {}
-            }
-        }
-        if zoom == 0.0 && swipe == DVec2::ZERO {
+        let (zoom, swipe) = crate::wheel::zoom_and_swipe(input);
+        let swipe = dvec2(swipe.x.into(), swipe.y.into());
+        if zoom == 1.0 && swipe == DVec2::ZERO {
             return Ok(());
         }
         let (pivot, size) = (self.focus_under(lens, cursor, editor)?, self.view.settings.size.as_dvec2());
-        if zoom != 0.0 {
+        if zoom != 1.0 {
             let offset = lens.pixel(cursor) - 0.5 * size;
             self.view.settings.camera =
-                navigation::zoom(self.view.settings.camera, zoom.exp(), offset, size.y);
+                navigation::zoom(self.view.settings.camera, zoom.into(), offset, size.y);
         } else if input.modifiers.shift {
             self.pan(swipe * lens.scale);
         } else {

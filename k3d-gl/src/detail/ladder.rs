@@ -80,7 +80,7 @@ impl Attributes {
         if draw.shape != Shape::Triangles {
             return all;
         }
-        draw.normals.iter().for_each(|normals| all.add(normals, vertices, Some(0.2)));
+        draw.normals.iter().for_each(|normals| all.add(normals, vertices, Some(0.1)));
         draw.colors.iter().for_each(|colors| all.add(colors, vertices, Some(4.0)));
         for (_, input) in &draw.inputs {
             match input {

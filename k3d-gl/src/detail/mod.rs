@@ -21,8 +21,8 @@ pub use ladder::Ladder;
 /// Fewer primitives than this, over all instances, are quick as they are.
 const LEAST_SIMPLIFIED: usize = 60_000;
 /// A piece's border is never simplified, so few pieces make for fewer primitives far away, and many, near.
-const PIECES: usize = 64;
-const LEAST_IN_PIECE: usize = 24_000;
+const PIECES: usize = 32;
+const LEAST_IN_PIECE: usize = 80_000;
 /// Work on a draw that this many pictures in a row did not hold is given up.
 const PATIENCE: u64 = 16;
 
@@ -50,18 +50,18 @@ impl Workshop {
     }
 }
 
+/// One piece that is waiting for its ladder.
+struct Ticket {
+    workshop: Arc<Workshop>,
+    detail: Shared<Detail>,
+}
+
 impl Drop for Ticket {
     fn drop(&mut self) {
         self.detail.queued.fetch_sub(1, Relaxed);
         *self.workshop.pending.lock() -= 1;
         self.workshop.done.notify_all();
     }
-}
-
-/// One piece that is waiting for its ladder.
-struct Ticket {
-    workshop: Arc<Workshop>,
-    detail: Shared<Detail>,
 }
 
 /// The ladders of one draw. Piece `i` is the clusters from `i * clusters_per_piece` on, or else all of it.

@@ -3,6 +3,7 @@
 mod files;
 mod graph;
 mod modelling;
+mod monkey;
 mod panels;
 mod selecting;
 

@@ -119,20 +119,8 @@ impl Graph {
         let (before, is_panning) = (view, matches!(self.drag, Some(Drag::Panning)));
         view.translation += if is_panning { response.drag_delta() } else { Vec2::ZERO };
         if let Some(pointer) = response.hover_pos().map(|pointer| pointer - response.rect.min) {
-            let mut zoom = 1.0;
-            for event in ui.input(|input| input.events.clone()) {
-                match event {
-                    egui::Event::Zoom(factor) => zoom *= factor,
-                    egui::Event::MouseWheel {
-                        unit: egui::MouseWheelUnit::Point, delta, modifiers, ..
-                    } => match modifiers.command {
-                        true => zoom *= (0.005 * delta.y).exp(),
-                        false => view.translation += delta,
-                    },
-                    egui::Event::MouseWheel { delta, .. } => zoom *= (0.15 * delta.y).exp(),
-                    _ => {}
-                }
-            }
+            let (zoom, swipe) = ui.input(crate::wheel::zoom_and_swipe);
+            view.translation += swipe;
             if zoom != 1.0 {
                 let scaling = (view.scaling * zoom).clamp(0.03, 2.0);
                 view = TSTransform::new(
