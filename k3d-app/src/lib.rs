@@ -88,3 +88,8 @@ fn add_script(doc: &mut Document, path: &Path) -> Result<()> {
     doc.add("MeshInstance", props! { name: name, input_mesh: source, painter: painter })?;
     doc.add("PolyCanvas", props! { input_mesh: source }).map(drop)
 }
+
+/// Its examples must compile.
+#[cfg(doctest)]
+#[doc = include_str!("../../CONTRIBUTING.md")]
+struct Contributing;

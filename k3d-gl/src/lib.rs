@@ -1,13 +1,13 @@
 //! Draws and picks k3d scenes with OpenGL 3.3 core, in a window or with no display.
 //!
-//! ```no_run
+//! ```
 //! use k3d_core::{Document, view::Viewer};
 //! use k3d_gl::{Gpu, View};
 //!
 //! let mut doc = Document::default();
 //! let mut view = View::new(&Gpu::headless()?, Default::default());
 //! view.render(doc.scene()?)?;
-//! view.save("empty.png".as_ref())?;
+//! assert_eq!(view.image()?.size, view.settings.size);
 //! # Ok::<(), k3d_core::Error>(())
 //! ```
 

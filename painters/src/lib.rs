@@ -1,4 +1,22 @@
 //! The built-in painters of k3d, one per file, and the default look made of them.
+//!
+//! They need no GL. What they record is plain data:
+//!
+//! ```
+//! use k3d_core::paint::{DrawList, Frame};
+//! use k3d_core::scene::Viewpoint;
+//! use k3d_core::{Camera, Document, Registry, prelude::*, props};
+//!
+//! let mut registry = Registry::default();
+//! k3d_painters::register(&mut registry);
+//! let mut doc = Document::new(registry.into());
+//! let dots = doc.add("PointPainter", props! { size: 9 })?;
+//! doc.add("MeshInstance", props! { input_mesh: Mesh::new([DVec3::ZERO, DVec3::X]), painter: dots })?;
+//!
+//! let frame = Frame::new(Viewpoint::new(Camera::default(), [640, 480].into())?);
+//! assert_eq!(DrawList::paint(doc.scene()?, &frame).draws[0].draw.primitive_count(), 2);
+//! # Ok::<(), k3d_core::Error>(())
+//! ```
 
 mod attribute;
 mod bounding_box;

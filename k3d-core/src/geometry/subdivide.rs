@@ -74,22 +74,37 @@ impl Refinement {
 
     /// The new points, for a cage with these old ones.
     pub fn points(&self, old: &[DVec3], faces: &Faces) -> Array<DVec3> {
-        let centres =
-            parallel::tabulate(self.split.len(), |place| faces.face(self.split[place] as usize).centre(old));
+        let centres = match faces.offsets().uniform_size() {
+            // As on every level but the first.
+            Some(4) if self.split.len() == faces.len() => {
+                let quads = faces.corners().as_chunks::<4>().0;
+                parallel::tabulate(quads.len(), |face| {
+                    0.25 * quads[face].iter().map(|&point| old[point as usize]).sum::<DVec3>()
+                })
+            }
+            _ => parallel::tabulate(self.split.len(), |place| {
+                faces.face(self.split[place] as usize).centre(old)
+            }),
+        };
+        let (rings, ring_points, rules) = (self.rings.offsets(), &self.rings.values()[..], &self.rules[..]);
         let sum = |points: &[DVec3], indices: &[u32]| {
             indices.iter().map(|&index| points[index as usize]).sum::<DVec3>()
         };
 
+        let inner = |point: DVec3, neighbours: &[u32], around: &[u32]| {
+            let share = (neighbours.len() as f64).recip();
+            point * (1.0 - 2.0 * share) + (sum(old, neighbours) + sum(&centres, around)) * (share * share)
+        };
+
         let mut new = Vec::with_capacity(old.len() + self.edges.len() + centres.len());
         parallel::append(&mut new, old.len(), |point| {
-            let ring = &self.rings[point];
-            match self.rules[point] {
+            let ring = &ring_points[rings.range(point)];
+            match rules[point] {
+                // A length that is known unrolls the sums of the commonest point.
+                Rule::Inner if ring.len() == 8 => inner(old[point], &ring[..4], &ring[4..8]),
                 // With fewer than two edges, the rule would throw the point outside its neighbours.
                 Rule::Inner if ring.len() >= 4 => {
-                    let (neighbours, around) = ring.split_at(ring.len() / 2);
-                    let share = (neighbours.len() as f64).recip();
-                    old[point] * (1.0 - 2.0 * share)
-                        + (sum(old, neighbours) + sum(&centres, around)) * (share * share)
+                    inner(old[point], &ring[..ring.len() / 2], &ring[ring.len() / 2..])
                 }
                 Rule::Border => 0.75 * old[point] + 0.125 * sum(old, ring),
                 _ => old[point],

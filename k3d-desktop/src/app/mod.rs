@@ -136,8 +136,11 @@ impl App {
     pub fn ui(&mut self, ui: &mut Ui) {
         self.editor.sync(Duration::ZERO);
         let (is_modal, mut actions) = (self.is_modal(), Vec::new());
-        if !is_modal && self.dialog.is_none() && !self.were_keys_taken {
-            self.read_keys(&mut actions);
+        if self.dialog.is_none() && !self.were_keys_taken {
+            self.keep_keys_from_widgets();
+            if !is_modal {
+                self.read_keys(&mut actions);
+            }
         }
         self.take_dropped_files();
 
@@ -155,6 +158,17 @@ impl App {
         self.finish_frame();
     }
 
+    /// Otherwise Tab would focus a button, and the Enter that ends a tool would press it.
+    fn keep_keys_from_widgets(&self) {
+        let is_press = |event: &Event| matches!(event, Event::Key { pressed: true, .. });
+        if self.ctx.input(|input| input.events.iter().any(is_press)) {
+            self.ctx.memory_mut(|memory| {
+                memory.move_focus(egui::FocusDirection::None);
+                memory.stop_text_input();
+            });
+        }
+    }
+
     fn read_keys(&mut self, actions: &mut Vec<Action>) {
         for event in self.ctx.input(|input| input.events.clone()) {
             match event {
@@ -167,7 +181,6 @@ impl App {
                         )
                     });
                     actions.extend(command.map(|command| command.action));
-                    self.ctx.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
                 }
                 Event::Copy => actions.push(Action::Copy),
                 Event::Paste(text) => {

@@ -154,6 +154,7 @@ impl Viewport {
         motion: Motion,
         cursor: Option<Pos2>,
     ) -> Result<()> {
+        self.lens.context("show a viewport first")?;
         let start = cursor.unwrap_or(self.rect.center());
         self.activity = Activity::Transforming(Transform::start(editor, motion, Constraint::Free, start)?);
         Ok(())
@@ -258,6 +259,8 @@ impl Viewport {
     /// Draws the picture if it is out of date. While things move it is quick, and when they rest, exact.
     pub fn render(&mut self, ctx: &egui::Context, editor: &mut Editor, options: Options) -> Result<()> {
         if self.lens.is_none() {
+            // A tool that gets no input could never end.
+            self.activity = Activity::Idle;
             return Ok(());
         }
         self.follow_document(editor);

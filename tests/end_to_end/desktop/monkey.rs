@@ -19,7 +19,7 @@ fn random_input_never_panics_and_can_all_be_undone() -> Result<()> {
         )?;
         doc.add("MeshInstance", props! { input_mesh: ring, parent: doc.find("Cube")?, scale: [-1, 1, 1] })?;
         let mut desk = Desk::new(doc)?;
-        let before = desk.text()?;
+        let (before, first) = (desk.text()?, desk.doc().revision());
         for _ in 0..150 {
             // Mostly about the objects, and never on the menus.
             let mut place = || match random.u8(..3) {
@@ -43,7 +43,11 @@ fn random_input_never_panics_and_can_all_be_undone() -> Result<()> {
             }
         }
         (0..3).for_each(|_| desk.key(NONE, Key::Escape));
-        while desk.app().editor().is_modified() {
+        // From an open popup, keys can reach the menu that starts a new document.
+        if desk.app().title().starts_with("Untitled") {
+            continue;
+        }
+        while desk.doc().revision() != first {
             let revision = desk.doc().revision();
             desk.key(CTRL, Key::Z);
             assert_ne!(desk.doc().revision(), revision, "seed {seed}: {}", desk.app().title());
