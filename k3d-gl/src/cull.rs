@@ -21,6 +21,9 @@ use crate::occlusion::Occlusion;
 /// Below this many primitives, a call per instance would cost more than culling saves.
 const LEAST_CLUSTERED: usize = 16_384;
 
+/// A software renderer's other threads can start only between calls.
+const MOST_JOINED: usize = 8192;
+
 /// Whether one call may draw several instances. It goes by the mesh alone, so that all draws of a mesh
 /// compute their positions alike, to the last bit.
 pub fn is_instanced(recorded: &Recorded) -> bool {
@@ -311,7 +314,8 @@ impl<'a> Item<'a> {
             match calls.last_mut() {
                 Some(last)
                     if (last.run, last.instances.start, last.primitives.end)
-                        == (run, place, primitives.start) =>
+                        == (run, place, primitives.start)
+                        && last.primitives.len() < MOST_JOINED =>
                 {
                     last.primitives.end = primitives.end;
                 }

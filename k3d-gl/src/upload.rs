@@ -7,7 +7,7 @@ use k3d_core::cache::Key;
 use k3d_core::data::Shared;
 use k3d_core::geometry::MortonOrder;
 use k3d_core::glam::Vec4;
-use k3d_core::paint::{Image, Input, PerInstance, Recorded};
+use k3d_core::paint::{Image, Input, PerInstance, Recorded, Shape};
 use k3d_core::prelude::*;
 use k3d_core::scene::Placement;
 
@@ -173,6 +173,8 @@ impl Gpu {
             )
         };
         match (&item.vertex_order, &draw.indices) {
+            // Clusters of plain points lie as their vertices do.
+            (Some(_), None) if draw.shape == Shape::Points && item.order().is_some() => Ok(None),
             (Some(order), _) => {
                 self.resident(&key, |device| device.buffer(&renumbered(order.places()))).map(Some)
             }

@@ -16,17 +16,19 @@ const GRAIN: usize = 4096;
 /// `[element(0), element(1), ...]`.
 pub fn tabulate<T: Send>(count: usize, element: impl Fn(usize) -> T + Sync) -> Vec<T> {
     let mut elements = Vec::new();
-    append(&mut elements, count, element);
+    // Unlike `collect`, this calls `element` from one place, where it is inlined.
+    indices(count).map(&element).collect_into_vec(&mut elements);
     elements
 }
 
 /// Adds `element(0)`, `element(1)` and so on to `elements`.
 pub fn append<T: Send>(elements: &mut Vec<T>, count: usize, element: impl Fn(usize) -> T + Sync) {
-    if count < 2 * GRAIN {
-        elements.extend((0..count).map(element));
-    } else {
-        elements.par_extend((0..count).into_par_iter().with_min_len(GRAIN).map(&element));
-    }
+    elements.par_extend(indices(count).map(&element));
+}
+
+/// A short run is not split, and stays on this thread.
+fn indices(count: usize) -> impl IndexedParallelIterator<Item = usize> {
+    (0..count).into_par_iter().with_min_len(GRAIN)
 }
 
 /// `values[index]` for each of `indices`.

@@ -12,7 +12,8 @@ pub struct Offsets {
     /// The size of every row, where `starts` is empty.
     size: usize,
     starts: Array<u32>,
-    /// The row of every [`STRIDE`]th element, once a row has been looked for among `starts`.
+    /// The row of every [`STRIDE`]th element, once a row has been looked for. `None` where `starts` is empty,
+    /// which is quicker to ask.
     signposts: Option<Arc<OnceLock<Vec<u32>>>>,
 }
 
@@ -85,14 +86,15 @@ impl Offsets {
     }
 
     /// The size of the rows, if they are all of one size.
+    #[inline]
     pub fn uniform_size(&self) -> Option<usize> {
-        self.starts.is_empty().then_some(self.size)
+        self.signposts.is_none().then_some(self.size)
     }
 
     /// The number of elements before `row`.
     #[inline]
     pub fn start(&self, row: usize) -> usize {
-        if self.starts.is_empty() { row * self.size } else { self.starts[row] as usize }
+        self.uniform_size().map_or_else(|| self.starts[row] as usize, |size| row * size)
     }
 
     /// The elements of `row`.
@@ -109,8 +111,14 @@ impl Offsets {
     /// The row that `element` is in.
     #[inline]
     pub fn row_of(&self, element: usize) -> usize {
-        // Dividing 32 bits is quicker.
-        let Some(signposts) = &self.signposts else { return (element as u32 / self.size as u32) as usize };
+        let Some(signposts) = &self.signposts else {
+            // Dividing by a constant is quicker.
+            return match self.size {
+                3 => element / 3,
+                4 => element / 4,
+                size => element / size,
+            };
+        };
         let (starts, signposts) = (&self.starts[..], signposts.get_or_init(|| self.signposts()));
         let mut row = signposts[element / STRIDE] as usize;
         while starts[row + 1] as usize <= element {
@@ -211,7 +219,8 @@ impl<T> Ragged<T> {
     where
         T: Send + Sync,
     {
-        parallel::tabulate(self.len(), |row| map(&self[row])).into()
+        let (offsets, values) = (&self.offsets, &self.values[..]);
+        parallel::tabulate(self.len(), |row| map(&values[offsets.range(row)])).into()
     }
 }
 

@@ -5,19 +5,26 @@ use rayon::prelude::*;
 
 use super::{Bounds, BoundsTree, MortonOrder};
 use crate::cache::Footprint;
-use crate::data::{Ragged, Shared};
+use crate::data::{Offsets, Ragged, Shared};
 
 /// The most primitives in a typical cluster.
-const CLUSTER_SIZE: usize = 160;
+const MOST_PRIMITIVES: usize = 160;
+/// As many points cover about as much of a surface as those triangles or segments do.
+const MOST_POINTS: usize = MOST_PRIMITIVES / 2;
 
 /// The primitives in each cluster, with the clusters in spatial order.
 ///
 /// A primitive is `size` of the `indices`, or of the vertices if there are none. The clusters stay valid
-/// when the vertices move away from `order`, and only lose some tightness.
+/// when the vertices move away from `order`, and only lose some tightness. Points with no indices come in
+/// exactly that order.
 pub fn clusters(indices: Option<&[u32]>, size: usize, order: &MortonOrder) -> Ragged<u32> {
     let count = indices.map_or(order.count(), <[u32]>::len) / size;
+    if indices.is_none() && size == 1 {
+        let sizes = order.cells(MOST_POINTS).into_iter().map(|cell| cell.len());
+        return Ragged::new(Offsets::from_sizes(sizes), Vec::from_iter(order.indices().map(|at| at as u32)));
+    }
     let (cells, mut cell_of) =
-        (order.cells(CLUSTER_SIZE * order.count() / count.max(1)), vec![0; order.count()]);
+        (order.cells(MOST_PRIMITIVES * order.count() / count.max(1)), vec![0; order.count()]);
     for (places, cell) in cells.iter().cloned().zip(0..) {
         places.for_each(|place| cell_of[order.index(place)] = cell);
     }
@@ -83,18 +90,26 @@ pub fn cluster_bounds(
     size: usize,
     positions: &[DVec3],
 ) -> Shared<ClusterBounds> {
-    let at = |place: usize| positions[indices.map_or(place, |all| all[place] as usize)];
-    let fit = |normals: &mut Vec<DVec3>, cluster: usize| {
+    let vertex = |place: usize| indices.map_or(place as u32, |all| all[place]);
+    let fit = |scratch: &mut (Vec<[u32; 3]>, Vec<DVec3>, Vec<DVec3>), cluster: usize| {
+        let (triangles, corners, normals) = scratch;
+        // The reads are scattered. In short loops of their own, many of them wait for memory at once.
+        triangles.clear();
+        triangles.extend(clusters[cluster].iter().map(|&primitive| {
+            // A point or a segment is a triangle with no area, and so with no normal.
+            let first = primitive as usize * size;
+            [vertex(first), vertex(first + size / 2), vertex(first + size - 1)]
+        }));
+        corners.clear();
+        corners.extend(triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]));
         let mut bounds = Bounds::EMPTY;
         normals.clear();
-        for first in clusters[cluster].iter().map(|&primitive| primitive as usize * size) {
-            // A point or a segment is a triangle with no area, and so with no normal.
-            let (a, b, c) = (at(first), at(first + size / 2), at(first + size - 1));
+        normals.extend(corners.as_chunks().0.iter().map(|&[a, b, c]| {
             bounds = bounds.union(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) });
-            normals.push((b - a).cross(c - a));
-        }
+            (b - a).cross(c - a)
+        }));
         (bounds, NormalCone::around(normals))
     };
-    let (leaves, cones) = (0..clusters.len()).into_par_iter().map_init(Vec::new, fit).unzip();
+    let (leaves, cones) = (0..clusters.len()).into_par_iter().map_init(Default::default, fit).unzip();
     Shared::new(ClusterBounds { tree: BoundsTree::new(leaves), cones })
 }

@@ -86,18 +86,18 @@ impl Refinement {
                 faces.face(self.split[place] as usize).centre(old)
             }),
         };
-        let (rings, ring_points, rules) = (self.rings.offsets(), &self.rings.values()[..], &self.rules[..]);
+        let (rings, ring_points) = (self.rings.offsets(), &self.rings.values()[..]);
+        let (rules, centres) = (&self.rules[..], &centres[..]);
         let sum = |points: &[DVec3], indices: &[u32]| {
             indices.iter().map(|&index| points[index as usize]).sum::<DVec3>()
         };
 
         let inner = |point: DVec3, neighbours: &[u32], around: &[u32]| {
             let share = (neighbours.len() as f64).recip();
-            point * (1.0 - 2.0 * share) + (sum(old, neighbours) + sum(&centres, around)) * (share * share)
+            point * (1.0 - 2.0 * share) + (sum(old, neighbours) + sum(centres, around)) * (share * share)
         };
 
-        let mut new = Vec::with_capacity(old.len() + self.edges.len() + centres.len());
-        parallel::append(&mut new, old.len(), |point| {
+        let moved = |point: usize| {
             let ring = &ring_points[rings.range(point)];
             match rules[point] {
                 // A length that is known unrolls the sums of the commonest point.
@@ -109,13 +109,19 @@ impl Refinement {
                 Rule::Border => 0.75 * old[point] + 0.125 * sum(old, ring),
                 _ => old[point],
             }
-        });
-        parallel::append(&mut new, self.edges.len(), |edge| match self.edges[edge] {
+        };
+        let on_edge = |edge: [u32; 4]| match edge {
             [a, b, _, NONE] => 0.5 * sum(old, &[a, b]),
-            [a, b, left, right] => 0.25 * (sum(old, &[a, b]) + sum(&centres, &[left, right])),
-        });
-        parallel::append(&mut new, centres.len(), |place| centres[place]);
-        new.into()
+            [a, b, left, right] => 0.25 * (sum(old, &[a, b]) + sum(centres, &[left, right])),
+        };
+
+        let (edges, first_centre) = (&self.edges[..], old.len() + self.edges.len());
+        let new = |point: usize| match point {
+            _ if point < old.len() => moved(point),
+            _ if point < first_centre => on_edge(edges[point - old.len()]),
+            _ => centres[point - first_centre],
+        };
+        parallel::tabulate(first_centre + centres.len(), new).into()
     }
 
     /// Corrects the `new` points near the creases of `cage`, and gives that with its creases one level softer.

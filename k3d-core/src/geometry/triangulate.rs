@@ -21,11 +21,14 @@ pub fn triangle_offsets(faces: &Faces) -> Offsets {
 
 /// The faces that a fan would cover wrongly: each one's index, then its triangles as corners of the face.
 pub fn unfannable_faces(points: &[DVec3], faces: &Faces) -> Array<u32> {
+    let (offsets, corners) = (faces.offsets(), &faces.corners()[..]);
     let in_stretch = |range: std::ops::Range<usize>| {
         let (mut cuts, mut earcut) = (Vec::new(), Earcut::new());
-        for index in range.filter(|&index| !is_fannable(points, faces.face(index))) {
-            cuts.push(index as u32);
-            cut(points, faces.face(index), &mut earcut, &mut cuts);
+        for index in range {
+            if !is_fannable(points, Face::new(&corners[offsets.range(index)])) {
+                cuts.push(index as u32);
+                cut(points, faces.face(index), &mut earcut, &mut cuts);
+            }
         }
         cuts
     };
@@ -79,6 +82,7 @@ fn is_fannable(points: &[DVec3], face: Face) -> bool {
     }
 }
 
+#[cold]
 fn cut(points: &[DVec3], face: Face, earcut: &mut Earcut<f64>, cuts: &mut Vec<u32>) {
     if face.len() == 4 {
         return cuts.extend([1, 2, 3, 1, 3, 0]);

@@ -117,6 +117,11 @@ argument!(<'a> &'a Faces, |faces, key| faces.0.describe(key));
 pub struct Face<'a>(&'a [u32]);
 
 impl<'a> Face<'a> {
+    #[inline]
+    pub(crate) fn new(points: &'a [u32]) -> Self {
+        Self(points)
+    }
+
     /// Each corner's point and the next one.
     #[inline]
     pub fn sides(self) -> impl Iterator<Item = [u32; 2]> + Clone + use<'a> {
@@ -132,16 +137,18 @@ impl<'a> Face<'a> {
     }
 
     /// A vector out of the front, as long as the face's area. It is right for concave faces too.
-    #[inline]
+    #[inline(always)]
     pub fn area_vector(self, points: &[DVec3]) -> DVec3 {
+        fn of_fan(corners: &[u32], points: &[DVec3]) -> DVec3 {
+            let spoke = |point: u32| points[point as usize] - points[corners[0] as usize];
+            corners[1..].array_windows().map(|&[from, to]| spoke(from).cross(spoke(to))).sum()
+        }
         let at = |point: u32| points[point as usize];
         // Differences first: far from the origin, products of positions would cancel to noise.
         0.5 * match *self.0 {
+            [a, b, c] => (at(b) - at(a)).cross(at(c) - at(a)),
             [a, b, c, d] => (at(c) - at(a)).cross(at(d) - at(b)),
-            _ => {
-                let spoke = |point| at(point) - at(self.0[0]);
-                self.0[1..].windows(2).map(|side| spoke(side[0]).cross(spoke(side[1]))).sum()
-            }
+            _ => of_fan(self.0, points),
         }
     }
 

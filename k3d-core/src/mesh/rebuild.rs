@@ -145,10 +145,11 @@ impl<'a> Rebuild<'a> {
             all
         }
         let has = |domain| mesh.attributes().any(|(other, ..)| other == domain);
-        let corners = roomy(mesh.faces().corners(), corners);
+        let (points, corners) = (|| roomy(mesh.points(), points), || roomy(mesh.faces().corners(), corners));
+        let (points, corners) = rayon::join(points, corners);
         Self {
             old: mesh,
-            points: roomy(mesh.points(), points),
+            points,
             sizes: Vec::new(),
             parents: Vec::new(),
             roles: Vec::new(),
@@ -255,6 +256,14 @@ impl Rebuild<'_> {
             .for_each(|origins| origins[old as usize] = [corner.source, corner.edge]);
     }
 
+    /// The same where only the point changes: the corners in each row of `fans` go to one, from `first` on.
+    pub fn move_corners(&mut self, fans: &Ragged<u32>, first: u32) {
+        let corners = &mut self.corners[..];
+        for (fan, point) in fans.rows().zip(first..) {
+            fan.iter().for_each(|&corner| corners[corner as usize] = point);
+        }
+    }
+
     /// Leaves an old face out.
     pub fn remove(&mut self, face: u32) {
         self.places[face as usize] = NONE;
@@ -283,8 +292,14 @@ impl Rebuild<'_> {
         quad: impl Fn(OldCorners, usize) -> (u32, [Corner; 4]) + Sync,
     ) -> std::ops::Range<u32> {
         let (first, corner_count, face_count) = (self.face_count(), self.corners.len(), self.parents.len());
-        self.corners.resize(corner_count + 4 * count, 0);
-        self.parents.resize(face_count + count, 0);
+        rayon::join(
+            || self.corners.resize(corner_count + 4 * count, 0),
+            || {
+                self.parents.resize(face_count + count, 0);
+                self.sizes.resize(face_count + count, 4);
+                self.roles.resize(face_count + count, Role::Added);
+            },
+        );
         let (points, new) = self.corners.split_at_mut(corner_count);
         let old = OldCorners { points, origins: self.corner_origins.as_deref() };
         let quads = new.as_chunks_mut().0.par_iter_mut().zip(&mut self.parents[face_count..]);
@@ -297,8 +312,6 @@ impl Rebuild<'_> {
             quad(old, place).1.map(|corner| [corner.source, corner.edge])
         });
         self.corner_origins.iter_mut().for_each(|all| all.extend(origins.as_flattened()));
-        self.sizes.resize(self.parents.len(), 4);
-        self.roles.resize(self.parents.len(), Role::Added);
         first..self.face_count()
     }
 

@@ -82,7 +82,7 @@ impl Device {
         let Stream { buffer, location, parts, offset, stride, per_instance } = stream;
         // SAFETY: with a buffer bound, the offset is into that buffer and not an address.
         unsafe {
-            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.object.name));
+            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.name()));
             self.gl.enable_vertex_attrib_array(location);
             self.gl.vertex_attrib_pointer_f32(
                 location,
@@ -108,7 +108,7 @@ impl Device {
         // SAFETY: a draw list only holds draws whose indices and arrays were checked against their vertices.
         unsafe {
             if let Some(indices) = indices {
-                self.gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(indices.object.name));
+                self.gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(indices.name()));
                 self.gl.draw_elements_instanced(mode, count, glow::UNSIGNED_INT, 4 * first, instances as i32);
             } else {
                 self.gl.draw_arrays_instanced(mode, first, count, instances as i32);

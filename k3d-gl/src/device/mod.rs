@@ -61,7 +61,7 @@ impl Device {
         Ok(Self { largest_side, ..device })
     }
 
-    /// Makes this context current, and frees what was dropped since last time.
+    /// Makes this context current.
     pub fn begin(&self) -> Result<()> {
         self.context.make_current()?;
         // SAFETY: these take no pointers. They undo what a user interface on this context may have left.
@@ -70,8 +70,6 @@ impl Device {
             self.gl.disable(glow::SCISSOR_TEST);
             self.gl.color_mask(true, true, true, true);
         }
-        let dropped = std::mem::take(&mut *self.dropped.lock());
-        dropped.into_iter().for_each(|name| name.delete(&self.gl));
         Ok(())
     }
 
@@ -81,8 +79,10 @@ impl Device {
         unsafe { self.gl.flush() }
     }
 
-    /// Waits for all queued work, and reports whether any call failed.
+    /// Waits for all queued work, frees what was dropped, and reports whether any call failed.
     pub fn finish(&self) -> Result<()> {
+        let dropped = std::mem::take(&mut *self.dropped.lock());
+        dropped.into_iter().for_each(|name| name.delete(&self.gl));
         // SAFETY: these take no arguments.
         let error = unsafe {
             self.gl.finish();

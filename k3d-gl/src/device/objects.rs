@@ -14,9 +14,13 @@ use super::Device;
 /// The texture units that a draw may use. The next is for making textures, which must not unbind one in use.
 pub const IMAGE_UNITS: usize = 16;
 
+/// So that replacing thousands of meshes at once does not take the square of that.
+const SPARES_SEARCHED: usize = 32;
+
 #[derive(Clone, Copy)]
 pub enum Name {
-    Buffer(glow::Buffer),
+    /// With its size in bytes.
+    Buffer((glow::Buffer, usize)),
     Texture(glow::Texture),
     Framebuffer(glow::Framebuffer),
     Program(glow::Program),
@@ -27,7 +31,7 @@ impl Name {
         // SAFETY: its one owner was dropped, so the name is of this context and is not used again.
         unsafe {
             match self {
-                Self::Buffer(buffer) => gl.delete_buffer(buffer),
+                Self::Buffer((buffer, _)) => gl.delete_buffer(buffer),
                 Self::Texture(texture) => gl.delete_texture(texture),
                 Self::Framebuffer(framebuffer) => gl.delete_framebuffer(framebuffer),
                 Self::Program(program) => gl.delete_program(program),
@@ -52,13 +56,18 @@ impl<T: Copy> Drop for Owned<T> {
 /// Bytes on the GPU. Clones share them.
 #[derive(Clone)]
 pub struct Buffer {
-    pub(super) object: Arc<Owned<glow::Buffer>>,
-    bytes: usize,
+    object: Arc<Owned<(glow::Buffer, usize)>>,
+}
+
+impl Buffer {
+    pub(super) fn name(&self) -> glow::Buffer {
+        self.object.name.0
+    }
 }
 
 impl Footprint for Buffer {
     fn bytes(&self) -> usize {
-        self.bytes
+        self.object.name.1
     }
 }
 
@@ -89,13 +98,31 @@ impl Device {
             "an array of {} bytes is too large to draw; the limit is 2 GiB",
             bytes.len()
         );
-        // SAFETY: GL copies exactly the slice.
+        let spare = self.spare_buffer(bytes.len());
+        // SAFETY: GL copies exactly the slice, and a spare buffer is as large.
         unsafe {
-            let object = Arc::new(self.own(self.gl.create_buffer(), Name::Buffer)?);
-            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(object.name));
-            self.gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytes, glow::STATIC_DRAW);
-            Ok(Buffer { object, bytes: bytes.len() })
+            let name = spare.map_or_else(|| self.gl.create_buffer(), Ok);
+            let buffer =
+                Buffer { object: Arc::new(self.own(name.map(|name| (name, bytes.len())), Name::Buffer)?) };
+            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.name()));
+            match spare {
+                Some(_) => self.gl.buffer_sub_data_u8_slice(glow::ARRAY_BUFFER, 0, bytes),
+                None => self.gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytes, glow::STATIC_DRAW),
+            }
+            Ok(buffer)
         }
+    }
+
+    /// A dropped buffer of this size. Moving points replaces buffers by their like, and new memory is slow.
+    fn spare_buffer(&self, bytes: usize) -> Option<glow::Buffer> {
+        let mut dropped = self.dropped.lock();
+        let (place, name) =
+            dropped.iter().enumerate().rev().take(SPARES_SEARCHED).find_map(|(place, name)| match *name {
+                Name::Buffer((name, size)) if size == bytes => Some((place, name)),
+                _ => None,
+            })?;
+        dropped.swap_remove(place);
+        Some(name)
     }
 
     /// A repeating, mipmapped texture.

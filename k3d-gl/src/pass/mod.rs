@@ -14,7 +14,7 @@ use crate::occlusion::Occlusion;
 use crate::program::{Features, Variant};
 
 /// A software renderer rasterises only at a flush, so flushing this often lets its threads work meanwhile.
-const PRIMITIVES_PER_FLUSH: usize = 80_000;
+const PRIMITIVES_PER_FLUSH: usize = 20_000;
 
 /// What a pass is for.
 #[derive(Clone, Copy, PartialEq, Eq)]

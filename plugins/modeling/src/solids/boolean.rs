@@ -4,6 +4,7 @@ use k3d_core::geometry::{triangle_offsets, volume};
 use k3d_core::prelude::*;
 use manifold_rust::manifold::Manifold;
 use manifold_rust::types::{Error, MeshGL64, OpType};
+use rayon::prelude::*;
 
 use super::imprint::Imprint;
 use crate::topology::merge_faces;
@@ -23,9 +24,10 @@ impl Evaluate for Boolean {
     type Output = Mesh;
 
     fn evaluate(&self, cx: &Context) -> Result<Mesh> {
-        let solid =
-            |(place, input)| solid(input, place, cx.cache()).with_context(|| format!("input {place}"));
-        let solids = self.inputs.iter().enumerate().map(solid).collect::<Result<Vec<_>>>()?;
+        let cache = cx.cache();
+        let solid = |(place, input)| solid(input, place, cache).with_context(|| format!("input {place}"));
+        let solids: Vec<_> = self.inputs.par_iter().enumerate().map(solid).collect();
+        let solids = solids.into_iter().collect::<Result<Vec<_>>>()?;
         let Some((first, others)) = solids.split_first() else { return Ok(Mesh::default()) };
         let operation = [OpType::Add, OpType::Intersect, OpType::Subtract][self.operation as usize];
         let mut result = None;

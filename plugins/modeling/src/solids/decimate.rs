@@ -1,8 +1,8 @@
 use k3d_core::geometry::{Vertices, triangle_offsets};
 use k3d_core::mesh::{Rebuild, Site};
 use k3d_core::prelude::*;
-use meshopt::{SimplifyOptions, VertexDataAdapter};
 
+use super::simplifier::Simplifier;
 use crate::topology::polygons;
 
 /// Replaces faces by fewer triangles that keep their shape, on some of their own points.
@@ -33,10 +33,8 @@ impl Evaluate for Decimate {
             return Ok(mesh.clone());
         }
         let Vertices { faces: split, corners } = vertices(&mesh);
-        let (all, mut indices) = (cache.triangles_on(&mesh, &split), Vec::new());
-        chosen.iter().for_each(|&face| {
-            indices.extend(&all[3 * rows.start(face as usize)..3 * rows.start(face as usize + 1)])
-        });
+        let (all, mut triangles) = (cache.triangles_on(&mesh, &split), Vec::with_capacity(rows.total()));
+        chosen.iter().for_each(|&face| triangles.extend(&all.as_chunks().0[rows.range(face as usize)]));
         let mut is_locked = vec![false; mesh.points().len()];
         (0..faces.len())
             .filter(|&face| !selected.has(face as u32))
@@ -49,24 +47,20 @@ impl Evaluate for Decimate {
         let positions = parallel::map(&corners, |&corner| {
             ((mesh.points()[faces.point(corner) as usize] - centre) / size).as_vec3()
         });
-        let wanted = ((indices.len() / 3) as f64 * self.ratio).round() as usize;
-        let kept = meshopt::simplify_with_locks(
-            &indices,
-            &VertexDataAdapter::new(bytemuck::cast_slice(&positions), size_of::<Vec3>(), 0)?,
-            &parallel::map(&corners, |&corner| is_locked[faces.point(corner) as usize]),
-            3 * wanted,
-            self.max_error.map_or(f32::MAX, |error| (error / size) as f32),
-            SimplifyOptions::ErrorAbsolute
-                | if self.keep_boundary { SimplifyOptions::LockBorder } else { SimplifyOptions::None },
-            None,
+        let is_locked = parallel::map(&corners, |&corner| is_locked[faces.point(corner) as usize]);
+        let (wanted, max_error) = (
+            (triangles.len() as f64 * self.ratio).round() as usize,
+            self.max_error.map(|error| (error / size) as f32),
         );
-        if self.max_error.is_none() && kept.len() / 3 > wanted + wanted / 10 + 2 {
-            cx.warn(format!("it stopped at {} triangles, not {wanted}: the rest hold seams, borders or the shape together", kept.len() / 3));
+        let kept = Simplifier { positions, is_locked, keeps_boundary: self.keep_boundary }
+            .simplify(triangles, wanted, max_error, cx)?;
+        if self.max_error.is_none() && kept.len() > wanted + wanted / 10 + 2 {
+            cx.warn(format!("it stopped at {} triangles, not {wanted}: the rest hold seams, borders or the shape together", kept.len()));
         }
 
         let mut rebuild = Rebuild::new(&mesh);
         chosen.iter().for_each(|&face| rebuild.remove(face));
-        let added = Vec::from_iter(kept.as_chunks::<3>().0.iter().filter_map(|triangle| {
+        let added = Vec::from_iter(kept.iter().filter_map(|triangle| {
             let triangle = triangle.map(|vertex| corners[vertex as usize]);
             rebuild.add(faces.face_at(triangle[0]), triangle.map(|corner| rebuild.corner(corner).across()))
         }));

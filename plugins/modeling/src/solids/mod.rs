@@ -6,6 +6,7 @@ mod boolean;
 mod decimate;
 mod hull;
 mod imprint;
+mod simplifier;
 
 pub use boolean::*;
 pub use decimate::*;

@@ -1,7 +1,7 @@
 //! Lifting faces, and joining them to where they were.
 
 use k3d_core::geometry::Adjacency;
-use k3d_core::mesh::{Corner, OldCorners, Rebuild, check_size};
+use k3d_core::mesh::{Corner, Rebuild, check_size};
 use k3d_core::prelude::*;
 
 use super::{inwards, mitre, polygons};
@@ -54,85 +54,86 @@ impl Evaluate for ExtrudeFaces {
         let (fans, open) = self.fans(&mesh, &chosen, cx);
         check_size(open.len() as f64 * rows as f64, "faces")?;
 
-        let areas = faces.par_map(|face| face.area_vector(points));
-        let normals = &parallel::map(&areas, |area| area.normalize_or_zero())[..];
-        let area = |corner: u32| areas[faces.face_at(corner) as usize];
+        let areas = &faces.par_map(|face| face.area_vector(points))[..];
+        let normals = &parallel::map(areas, |area| area.normalize_or_zero())[..];
         let common = (self.group_faces && self.group_normals)
             .then(|| mean_direction(chosen.iter().map(|&face| areas[face as usize])));
-        let lifted = |fan: usize, part: f64| {
-            let corners = &fans[fan];
-            let mut step = self.distance
-                * match (common, corners) {
-                    (Some(common), _) => common,
-                    (None, &[alone]) => normals[faces.face_at(alone) as usize],
-                    _ => mean_direction(corners.iter().map(|&corner| area(corner))),
-                };
-            if self.inset != 0.0 && (open.len() == fans.len() || open.binary_search(&(fan as u32)).is_ok()) {
-                let [leaving, arriving] = [corners[0], faces.previous(corners[corners.len() - 1])];
-                step += self.inset
-                    * mitre(inwards(&mesh, leaving, area(leaving)), inwards(&mesh, arriving, area(arriving)));
-            }
-            points[faces.point(corners[0]) as usize] + part * step
+        let (old, open, starts, fan_corners) =
+            (&faces.corners()[..], &open[..], fans.offsets(), &fans.values()[..]);
+        let source = |fan: usize| old[fan_corners[starts.start(fan)] as usize];
+        let step = |fan: usize| {
+            let corners = &fan_corners[starts.range(fan)];
+            let direction = common.unwrap_or_else(|| match *corners {
+                [alone] => normals[faces.face_at(alone) as usize],
+                _ => mean_direction(corners.iter().map(|&corner| areas[faces.face_at(corner) as usize])),
+            });
+            let shrinks =
+                self.inset != 0.0 && (open.len() == fans.len() || open.binary_search(&(fan as u32)).is_ok());
+            let lift = self.distance * direction;
+            if shrinks { lift + self.inset * into_fan(&mesh, corners, areas) } else { lift }
         };
 
-        let (mut rebuild, source) = (
-            Rebuild::with_room(&mesh, fans.len() + open.len() * (rows - 1), 4 * open.len() * rows),
-            |fan: usize| faces.point(fans[fan][0]),
-        );
-        let tops = rebuild.copy_points(fans.len(), source, |fan| lifted(fan, 1.0));
-        let below =
-            |place: usize| (open[place / (rows - 1)] as usize, (place % (rows - 1) + 1) as f64 / rows as f64);
-        let middles = rebuild.copy_points(
-            open.len() * (rows - 1),
-            |place| source(below(place).0),
-            |place| lifted(below(place).0, below(place).1),
-        );
-        for (corners, point) in fans.rows().zip(tops..) {
-            for &corner in corners {
-                let top = if self.inset == 0.0 {
-                    rebuild.corner(corner).at(point)
-                } else {
-                    rebuild.slid(corner, point)
-                };
+        let mut rebuild =
+            Rebuild::with_room(&mesh, fans.len() + open.len() * (rows - 1), 4 * open.len() * rows);
+        let tops = rebuild.copy_points(fans.len(), source, |fan| points[source(fan) as usize] + step(fan));
+        let middles = rebuild.point_count();
+        for &fan in open.iter().filter(|_| rows > 1) {
+            let (from, top) = (source(fan as usize), rebuild.position(tops + fan));
+            for row in 1..rows {
+                rebuild.copy_point(from, points[from as usize].lerp(top, row as f64 / rows as f64));
+            }
+        }
+        if self.inset == 0.0 {
+            rebuild.move_corners(&fans, tops);
+        } else {
+            for (&corner, fan) in fan_corners.iter().zip(starts.element_rows()) {
+                let top = rebuild.slid(corner, tops + fan);
                 rebuild.set(corner, top);
             }
         }
 
         // One outline side leaves each open fan, from its first corner.
-        let (old, open, fan_corners) = (&faces.corners()[..], &open[..], &fans.values()[..]);
-        let middle = |now: OldCorners, corner: u32, row: usize| {
-            let place = open.partition_point(|&fan| fan < now.get(corner).point - tops);
-            middles + (place * (rows - 1) + row - 1) as u32
-        };
-        let walls = rebuild.add_quads(open.len() * rows, |now, place| {
-            let (wall, row) = if rows == 1 { (place, 0) } else { (place / rows, place % rows) };
-            let from = fan_corners[fans.offsets().start(open[wall] as usize)];
-            let face = faces.face_at(from);
-            let around = faces.corners_of(face);
-            let to = if from + 1 == around.end { around.start } else { from + 1 };
-            let low = |corner| {
-                Corner::at_rest(
-                    corner,
-                    if row == 0 { old[corner as usize] } else { middle(now, corner, row) },
-                )
-            };
-            let high = |corner| {
-                if row + 1 == rows {
-                    now.get(corner)
-                } else {
-                    Corner::at_rest(corner, middle(now, corner, row + 1))
+        let walls = rebuild.add_quads(
+            open.len() * rows,
+            #[inline(always)]
+            |now, place| {
+                let (wall, row) = if rows == 1 { (place, 0) } else { (place / rows, place % rows) };
+                let from = fan_corners[starts.start(open[wall] as usize)];
+                let face = faces.face_at(from);
+                let around = faces.corners_of(face);
+                let to = if from + 1 == around.end { around.start } else { from + 1 };
+                let (mut a, mut b) =
+                    (Corner::at_rest(from, old[from as usize]), Corner::at_rest(to, old[to as usize]));
+                let (mut c, mut d) = (now.get(to), now.get(from));
+                if rows > 1 {
+                    let beside = open.partition_point(|&fan| fan < c.point - tops);
+                    let middle = |wall: usize, row: usize| middles + (wall * (rows - 1) + row - 1) as u32;
+                    if row + 1 < rows {
+                        (c, d) = (b.at(middle(beside, row + 1)), a.at(middle(wall, row + 1)));
+                    }
+                    if row > 0 {
+                        (a, b) = (a.at(middle(wall, row)).across(), b.at(middle(beside, row)));
+                    }
                 }
-            };
-            let (a, b, c, d) = (low(from), low(to), high(to), high(from));
-            (face, [if row == 0 { a } else { a.across() }, b.across(), c.across(), d.across()])
-        });
+                (face, [a, b.across(), c.across(), d.across()])
+            },
+        );
         rebuild.select(Domain::FACE, chosen.iter().copied().chain(walls.filter(|_| self.select_new_faces)));
         Ok(if open.len() == fans.len() { rebuild.finish_keeping_points() } else { rebuild.finish() })
     }
 }
 
+/// The step that takes the point of an open fan one unit from both of its outline sides.
+#[inline(never)]
+fn into_fan(mesh: &Mesh, corners: &[u32], areas: &[DVec3]) -> DVec3 {
+    let faces = mesh.faces();
+    let [leaving, arriving] = [corners[0], faces.previous(corners[corners.len() - 1])]
+        .map(|side| inwards(mesh, side, areas[faces.face_at(side) as usize]));
+    mitre(leaving, arriving)
+}
+
 /// Zero where the vectors cancel, as those of a whole solid do.
-#[inline]
+#[inline(never)]
 fn mean_direction(vectors: impl Iterator<Item = DVec3>) -> DVec3 {
     let (sum, scale) = vectors
         .fold((DVec3::ZERO, 0.0), |(sum, scale), vector| (sum + vector, vector.length_squared().max(scale)));

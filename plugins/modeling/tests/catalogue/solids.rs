@@ -106,3 +106,21 @@ fn decimating_keeps_the_shape_far_from_zero_and_leaves_other_faces_alone() -> Re
     assert_eq!((exact.faces().len(), volume(&exact).round()), (12, 125.0));
     Ok(())
 }
+
+#[test]
+fn decimating_a_large_mesh_spends_its_triangles_where_the_detail_is() -> Result<()> {
+    // A plain with ripples on a tenth of it, whose triangles would just fit in what is kept.
+    let plain = node!(PolyGrid, rows: 280, columns: 280, width: 2, height: 2)?;
+    let height = |at: DVec3| 0.02 * (at.x - 0.8).max(0.0) * (60.0 * at.x).sin() * (60.0 * at.y).sin();
+    let land = plain.with_points_moved(plain.points().iter().map(|&at| at.with_z(height(at))).collect());
+
+    let coarse = node!(land => Decimate, ratio: 0.1)?;
+
+    let (faces, points) = (coarse.faces(), coarse.points());
+    assert!((15_600..=15_680).contains(&faces.len()), "{}", faces.len());
+    assert!(faces.iter().filter(|face| face.centre(points).x > 0.8).count() > 14_000);
+    assert_close!(faces.iter().map(|face| face.area_vector(points).z).sum::<f64>(), 4.0, 1e-3);
+    // A disc has one more point and face than it has edges, unless its pieces came apart.
+    assert_eq!(points.len() + faces.len(), Cache::default().edges(&coarse).len() + 1);
+    Ok(())
+}
