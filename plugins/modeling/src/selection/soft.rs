@@ -31,7 +31,9 @@ impl Evaluate for SoftSelection {
         } else {
             let tree = RTree::bulk_load(seeds.iter().map(|&seed| points[seed as usize].to_array()).collect());
             let nearest = |point: DVec3| {
-                tree.nearest_neighbor(point.to_array())
+                // Most points are out of reach, which is much quicker to tell than which seed is nearest.
+                let any = tree.locate_within_distance(point.to_array(), self.radius * self.radius).next();
+                any.and_then(|_| tree.nearest_neighbor(point.to_array()))
                     .map_or(f64::INFINITY, |&seed| point.distance(seed.into()))
             };
             parallel::tabulate(points.len(), |point| nearest(points[point]))

@@ -2,9 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use k3d_core::geometry::Adjacency;
-use k3d_core::mesh::Face;
+use k3d_core::geometry::{Adjacency, Groups};
 use k3d_core::prelude::*;
+use petgraph::unionfind::UnionFind;
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
 
@@ -52,32 +52,30 @@ impl Evaluate for OrientFaces {
 
     fn evaluate(&self, cx: &Context) -> Result<Mesh> {
         let mesh = polygons(&self.input_mesh, &Selection::Input, cx)?;
-        let (around, mut flips) = (Adjacency::of(&mesh, cx.cache()), vec![None; mesh.faces().len()]);
-        let mut solids = Vec::new();
-        for seed in 0..around.len() {
-            if flips[seed].is_some() {
-                continue;
-            }
-            let (faces, is_closed) = flood(&around, seed as u32, &mut flips)?;
-            let shell = Shell { mesh: &mesh, faces };
-            let (apex, sign) = (shell.points().next().unwrap_or_default(), |face: u32| {
-                if flips[face as usize] == Some(true) { -1.0 } else { 1.0 }
-            });
-            let measure = |face: Face| match face.area_vector(mesh.points()) {
-                area if is_closed => area.dot(face.centre(mesh.points()) - apex),
-                area => area.length(),
+        let around = Adjacency::of(&mesh, cx.cache());
+        let ((shells, mut flips), mut solids) = (shells(&around)?, Vec::new());
+        let is_open = parallel::tabulate(around.len(), |face| {
+            around.corners_of(face as u32).any(|side| around.on_edge(around.edge(side)).len() != 2)
+        });
+        for faces in shells.rows() {
+            let (shell, is_closed) =
+                (Shell { mesh: &mesh, faces }, !faces.iter().any(|&face| is_open[face as usize]));
+            let apex = shell.points().next().unwrap_or_default();
+            let measure = |&index: &u32| {
+                let face = around.face(index as usize);
+                let area = face.area_vector(mesh.points());
+                sign(flips[index as usize])
+                    * if is_closed { area.dot(face.centre(mesh.points()) - apex) } else { area.length() }
             };
-            if shell.faces.iter().map(|&face| sign(face) * measure(around.face(face as usize))).sum::<f64>()
-                < 0.0
-            {
+            if faces.iter().map(measure).sum::<f64>() < 0.0 {
                 shell.turn(&mut flips);
             }
             solids.extend((is_closed && self.cavities).then_some(shell));
         }
         cavities(&solids, &flips).into_iter().for_each(|shell| solids[shell as usize].turn(&mut flips));
 
-        let is_flipped = |face: usize| flips[face] == Some(true);
-        if !(0..flips.len()).any(is_flipped) {
+        let is_flipped = |face: usize| flips[face];
+        if !flips.contains(&true) {
             return Ok(mesh.clone());
         }
         Ok(mesh
@@ -87,34 +85,39 @@ impl Evaluate for OrientFaces {
     }
 }
 
-/// Notes for each face that `seed` reaches whether it must turn to agree. Gives those, and whether they are closed.
-fn flood(around: &Adjacency, seed: u32, flips: &mut [Option<bool>]) -> Result<(Vec<u32>, bool)> {
-    let (mut faces, mut is_closed, mut next) = (vec![seed], true, 0);
-    flips[seed as usize] = Some(false);
-    while let Some(&face) = faces.get(next) {
-        for side in around.corners_of(face) {
-            let &[one, other] = around.on_edge(around.edge(side)) else {
-                is_closed = false;
-                continue;
-            };
-            let (neighbour, [from, to]) = (around.face_at(one + other - side), around.side(side));
-            let wanted = flips[face as usize] != Some(around.twin(side).is_none());
-            match flips[neighbour as usize].replace(wanted) {
-                None => faces.push(neighbour),
-                Some(found) => ensure!(
-                    found == wanted,
-                    "the surface has only one side: it joins its own back at the edge from point {from} to point {to}"
-                ),
-            }
+/// The faces of each connected shell, and whether each face must turn to agree with its shell's first.
+fn shells(around: &Adjacency) -> Result<(Ragged<u32>, Vec<bool>)> {
+    // Face `f` has the front `2 f` and the back `2 f + 1`. Each edge joins those that run into each other.
+    let mut sheets = UnionFind::<u32>::new(2 * around.len());
+    for edge in 0..around.edges.len() as u32 {
+        let &[one, other] = around.on_edge(edge) else { continue };
+        let front = 2 * around.face_at(one);
+        let next = 2 * around.face_at(other) + u32::from(around.twin(one).is_none());
+        if sheets.union(front, next) {
+            let [from, to] = around.ends(edge);
+            ensure!(
+                sheets.union(front ^ 1, next ^ 1),
+                "the surface has only one side: it joins its own back at the edge from point {from} to point {to}"
+            );
         }
-        next += 1;
     }
-    Ok((faces, is_closed))
+    let sheets = sheets.into_labeling();
+    let sheets = sheets.as_chunks::<2>().0;
+    let Groups { groups, firsts } =
+        Groups::of_equal(sheets.len(), |face| sheets[face][0].min(sheets[face][1]));
+    let flips = parallel::tabulate(sheets.len(), |face| {
+        sheets[face] != sheets[firsts[groups[face] as usize] as usize]
+    });
+    Ok((Ragged::group(firsts.len(), groups.iter().copied().zip(0..)), flips))
+}
+
+fn sign(is_flipped: bool) -> f64 {
+    if is_flipped { -1.0 } else { 1.0 }
 }
 
 struct Shell<'a> {
     mesh: &'a Mesh,
-    faces: Vec<u32>,
+    faces: &'a [u32],
 }
 
 impl Shell<'_> {
@@ -125,12 +128,12 @@ impl Shell<'_> {
             .map(|&point| self.mesh.points()[point as usize])
     }
 
-    fn turn(&self, flips: &mut [Option<bool>]) {
-        self.faces.iter().for_each(|&face| flips[face as usize] = flips[face as usize].map(|flip| !flip));
+    fn turn(&self, flips: &mut [bool]) {
+        self.faces.iter().for_each(|&face| flips[face as usize] ^= true);
     }
 
     /// By the solid angle that its faces fill (Van Oosterom and Strackee).
-    fn holds(&self, point: DVec3, flips: &[Option<bool>]) -> bool {
+    fn holds(&self, point: DVec3, flips: &[bool]) -> bool {
         let half_angle = |&face: &u32| {
             let corners = &self.mesh.faces()[face as usize];
             let fan = corners[1..].array_windows().map(|&[b, c]| {
@@ -138,14 +141,14 @@ impl Shell<'_> {
                     .map(|corner| (self.mesh.points()[corner as usize] - point).normalize_or_zero());
                 a.dot(b.cross(c)).atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
             });
-            fan.sum::<f64>() * if flips[face as usize] == Some(true) { -1.0 } else { 1.0 }
+            fan.sum::<f64>() * sign(flips[face as usize])
         };
         self.faces.iter().map(half_angle).sum::<f64>() > 0.75 * TAU
     }
 }
 
 /// The shells that lie inside an odd number of others.
-fn cavities(shells: &[Shell], flips: &[Option<bool>]) -> Vec<u32> {
+fn cavities(shells: &[Shell], flips: &[bool]) -> Vec<u32> {
     const PROBES: usize = 8;
 
     let bounds = Vec::from_iter(shells.iter().map(|shell| Bounds::from_iter(shell.points())));
