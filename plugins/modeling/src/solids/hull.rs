@@ -6,7 +6,7 @@ use manifold_rust::linalg;
 use manifold_rust::manifold::Manifold;
 use rustc_hash::FxHashMap;
 
-use super::boolean::triangles_of;
+use super::boolean::Soup;
 use crate::topology::merge_faces;
 
 /// Makes the smallest convex solid that holds the selected points, in place of the mesh.
@@ -36,7 +36,7 @@ impl Evaluate for ConvexHull {
         );
 
         let raw = hull.get_mesh_gl64(-1);
-        let (bare, _) = merge_faces(&triangles_of(&raw), cx, |_, one, other| {
+        let (bare, _) = merge_faces(&Soup::from_raw(&raw).mesh(), cx, |_, one, other| {
             raw.face_id[one as usize] == raw.face_id[other as usize]
         });
         let bits = |place: &DVec3| place.to_array().map(f64::to_bits);

@@ -5,7 +5,6 @@
 mod boolean;
 mod decimate;
 mod hull;
-mod imprint;
 mod simplifier;
 
 pub use boolean::*;

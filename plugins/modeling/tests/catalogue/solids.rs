@@ -68,6 +68,20 @@ fn a_boolean_keeps_polygons_attributes_and_curves() -> Result<()> {
 }
 
 #[test]
+fn a_boolean_on_a_dense_mesh_keeps_the_faces_far_from_the_cut() -> Result<()> {
+    let block = with_plan_uvs(node!(PolyCube, rows: 50, columns: 50, slices: 50)?);
+    // It takes a cube of 10 quads a side from a corner.
+    let cutter = with_plan_uvs(node!(cube()? => TranslatePoints, x: 2.5, y: 2.5, z: 2.5)?);
+
+    let notched = boolean("difference", &[&block, &cutter])?;
+
+    assert_close!(volume(&notched), 124.0);
+    assert_eq!(notched.faces().len(), 6 * 50 * 50 - 3 * 10 * 10 + 3);
+    assert_plan_uvs(&notched);
+    Ok(())
+}
+
+#[test]
 fn a_boolean_names_the_input_that_is_no_solid() -> Result<()> {
     assert_fails(
         boolean("union", &[&cube()?, &grid(1)?]),

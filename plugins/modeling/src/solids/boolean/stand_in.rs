@@ -1,0 +1,231 @@
+//! Coarse solids that meet just as the inputs do, so that a boolean's cost follows the length of the cut.
+//!
+//! A triangle is near if the grid cells of its box hold part of another input. Its points are pinned. All other
+//! points of a cell become one. A triangle that changes stays within its box, where no other input is, so it
+//! crosses nothing and changes for no other input what is inside. Once the coarse solids are combined, each far
+//! region that is left is exchanged for the real one.
+
+use k3d_core::data::NONE;
+use k3d_core::geometry::Random;
+use k3d_core::prelude::*;
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
+
+use super::grid::{Cells, Grid};
+use super::soup::{Soup, Triangle};
+
+/// The parent of a triangle that only stands in. The library's face numbers are signed.
+const NO_FACE: u32 = i32::MAX as u32;
+
+pub struct StandIn<'a> {
+    pub coarse: Soup,
+    real: &'a Soup,
+    /// The input that each point belongs to.
+    owners: Vec<u32>,
+    /// The triangles on these points alone are in both soups.
+    is_pinned: Vec<bool>,
+    /// The connected region of far triangles that each point is in.
+    regions: Vec<u32>,
+}
+
+impl<'a> StandIn<'a> {
+    /// For the solids in `real`, whose points are the rows of `inputs`, unless it would save little.
+    pub fn of(real: &'a Soup, inputs: &Offsets) -> Option<Self> {
+        let densest = inputs.ranges().max_by_key(ExactSizeIterator::len)?;
+        let cells = Cells::new(&real.points, Bounds::of(&real.points[densest]), 2 * real.triangles.len());
+        let (mut grids, owners) = (cells.grids(), Vec::from_iter(inputs.element_rows()));
+        let (finest, near) = grids.find_map(|grid| Some((grid, grid.near(&real.triangles, &owners)?)))?;
+
+        let mut is_pinned = around_slivers(real);
+        pin(&mut is_pinned, &real.triangles, &near);
+        let regions = far_regions(real, &near);
+        // Only its pinned points tell whether a region is left, so a shell that has none stays as it is.
+        let mut has_pins = vec![false; owners.len()];
+        regions
+            .iter()
+            .zip(&is_pinned)
+            .for_each(|(&region, is_pinned)| has_pins[region as usize] |= is_pinned);
+        regions
+            .iter()
+            .zip(&mut is_pinned)
+            .for_each(|(&region, is_pinned)| *is_pinned |= !has_pins[region as usize]);
+
+        let mut coarse = merged(real, finest, &is_pinned);
+        for grid in grids {
+            let Some(near) = grid.near(&coarse.triangles, &owners) else { continue };
+            let mut stays = is_pinned.clone();
+            pin(&mut stays, &coarse.triangles, &near);
+            coarse = merged(&coarse, grid, &stays);
+        }
+        let coarse = without_opposed_pairs(&coarse);
+        (3 * coarse.triangles.len() < 2 * real.triangles.len()).then_some(Self {
+            coarse,
+            real,
+            owners,
+            is_pinned,
+            regions,
+        })
+    }
+
+    /// The real result, from that of the coarse solids. An input `is_turned` if what is left of it faces inwards.
+    ///
+    /// `None` if the parts do not fit, as where an input overlaps itself.
+    pub fn restore(&self, result: &Soup, is_turned: impl Fn(u32) -> bool) -> Option<Soup> {
+        let Self { real, owners, is_pinned, regions, .. } = self;
+
+        let far = parallel::filter(real.triangles.len(), |index| !is_on(is_pinned, &real.triangles[index]));
+
+        let cut = parallel::filter(result.triangles.len(), |index| result.parents[index] != NO_FACE);
+        let numbers = self.numbers(&far, result, &cut)?;
+
+        let (mut whole, mut is_left) = (Soup::default(), vec![false; owners.len()]);
+        let mut gaps = Gaps::default();
+        for index in cut {
+            let triangle = result.triangles[index as usize].map(|point| numbers[point as usize]);
+            triangle
+                .iter()
+                .filter_map(|&point| regions.get(point as usize))
+                .for_each(|&region| is_left[region as usize] = true);
+            gaps.add(triangle, |_| true);
+            whole.push(triangle, result.parents[index as usize]);
+        }
+        for index in far {
+            let [a, b, c] = real.triangles[index as usize];
+            if is_left[regions[a as usize] as usize] {
+                let triangle = if is_turned(owners[a as usize]) { [a, c, b] } else { [a, b, c] };
+                // Every other side has its twin in the same region.
+                gaps.add(triangle, |point| is_pinned[point as usize]);
+                whole.push(triangle, real.parents[index as usize]);
+            }
+        }
+        gaps.are_closed()
+            .then(|| Soup { points: [&real.points[..], &result.points].concat().into(), ..whole })
+    }
+
+    /// The real point that each point of the `cut` triangles is, where they meet the `far` ones. The others are
+    /// numbered after all real ones.
+    ///
+    /// The library never moves a point, so places tell, unless two points share one.
+    fn numbers(&self, far: &[u32], result: &Soup, cut: &[u32]) -> Option<Vec<u32>> {
+        let (real, bits) = (self.real, |place: DVec3| place.to_array().map(f64::to_bits));
+        let mut seam = FxHashMap::default();
+        for point in points_of(&real.triangles, far).filter(|&point| self.is_pinned[point as usize]) {
+            (seam.entry(bits(real.points[point as usize])).or_insert((point, None)).0 == point)
+                .then_some(())?;
+        }
+        let mut numbers = Vec::from_iter((real.points.len() as u32..).take(result.points.len()));
+        for point in points_of(&result.triangles, cut) {
+            if let Some((own, partner)) = seam.get_mut(&bits(result.points[point as usize])) {
+                numbers[point as usize] = (*partner.get_or_insert(point) == point).then_some(*own)?;
+            }
+        }
+        Some(numbers)
+    }
+}
+
+fn points_of(triangles: &[Triangle], chosen: &[u32]) -> impl Iterator<Item = u32> {
+    chosen.iter().flat_map(|&index| triangles[index as usize])
+}
+
+fn pin(is_pinned: &mut [bool], triangles: &[Triangle], chosen: &[u32]) {
+    points_of(triangles, chosen).for_each(|point| is_pinned[point as usize] = true);
+}
+
+#[inline]
+fn is_on(points: &[bool], triangle: &Triangle) -> bool {
+    triangle.iter().all(|&point| points[point as usize])
+}
+
+/// The points of triangles with no area and of their neighbours. The library mends those by changing both.
+fn around_slivers(Soup { points, triangles, .. }: &Soup) -> Vec<bool> {
+    // A hundred times the library's own tolerance.
+    let Bounds { min, max } = Bounds::of(points);
+    let thinnest = 1e-10 * min.abs().max(max.abs()).max_element();
+    let slivers = parallel::filter(triangles.len(), |index| {
+        let [a, b, c] = triangles[index].map(|point| points[point as usize]);
+        let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
+        (b - a).cross(c - a).length_squared() <= thinnest * thinnest * longest
+    });
+    let mut is_pinned = vec![false; points.len()];
+    pin(&mut is_pinned, triangles, &slivers);
+    let neighbours = parallel::filter(triangles.len(), |index| {
+        triangles[index].iter().any(|&point| is_pinned[point as usize])
+    });
+    pin(&mut is_pinned, triangles, &neighbours);
+    is_pinned
+}
+
+fn far_regions(soup: &Soup, near: &[u32]) -> Vec<u32> {
+    let (mut regions, mut near) = (UnionFind::new(soup.points.len()), near.iter().peekable());
+    for (&[a, b, c], index) in soup.triangles.iter().zip(0..) {
+        if near.next_if_eq(&&index).is_none() {
+            regions.union(a, b);
+            regions.union(a, c);
+        }
+    }
+    regions.into_labeling()
+}
+
+/// `soup` with one point in each cell for all that do not stay.
+fn merged(soup: &Soup, grid: Grid, stays: &[bool]) -> Soup {
+    let (mut firsts, mut points, mut merged) =
+        (vec![NONE; grid.count()], soup.points.to_vec(), Soup::default());
+    let mut moved = |point: u32| {
+        if stays[point as usize] {
+            return point;
+        }
+        let first = &mut firsts[grid.cell(point)];
+        if *first == NONE {
+            // A triangle that folds over in the plane of a real one would mislead the library about its front.
+            (*first, points[point as usize]) =
+                (point, grid.within(point, 0.5 + 0.25 * Random::new(0, point as usize).direction()));
+        }
+        *first
+    };
+    for (triangle @ &[a, b, c], &parent) in soup.triangles.iter().zip(&soup.parents) {
+        let [a, b, c] = [moved(a), moved(b), moved(c)];
+        if a != b && b != c && c != a {
+            merged.push([a, b, c], if is_on(stays, triangle) { parent } else { NO_FACE });
+        }
+    }
+    Soup { points: points.into(), ..merged }
+}
+
+/// Merging can lay triangles back to back, several deep, which the library takes for a fault.
+fn without_opposed_pairs(soup: &Soup) -> Soup {
+    let lowest_first = |[a, b, c]: Triangle| [a, b, c].min([b, c, a]).min([c, a, b]);
+    let (mut unpaired, mut is_kept) =
+        (FxHashMap::<_, Vec<usize>>::default(), vec![true; soup.triangles.len()]);
+    for (index, &[a, b, c]) in
+        soup.triangles.iter().enumerate().filter(|&(index, _)| soup.parents[index] == NO_FACE)
+    {
+        match unpaired.get_mut(&lowest_first([a, c, b])).and_then(Vec::pop) {
+            Some(other) => (is_kept[index], is_kept[other]) = (false, false),
+            None => unpaired.entry(lowest_first([a, b, c])).or_default().push(index),
+        }
+    }
+    let kept = parallel::filter(is_kept.len(), |index| is_kept[index]);
+    let (triangles, parents) =
+        (parallel::gather(&soup.triangles, &kept), parallel::gather(&soup.parents, &kept));
+    Soup { points: soup.points.clone(), triangles, parents }
+}
+
+/// For each edge, how many more sides run up it than down.
+#[derive(Default)]
+struct Gaps(FxHashMap<[u32; 2], i32>);
+
+impl Gaps {
+    /// Adds those sides whose two points count.
+    #[inline]
+    fn add(&mut self, [a, b, c]: Triangle, counts: impl Fn(u32) -> bool) {
+        for (from, to) in
+            [(a, b), (b, c), (c, a)].into_iter().filter(|&(from, to)| counts(from) && counts(to))
+        {
+            *self.0.entry([from.min(to), from.max(to)]).or_default() += to.cmp(&from) as i32;
+        }
+    }
+
+    fn are_closed(&self) -> bool {
+        self.0.values().all(|&excess| excess == 0)
+    }
+}
