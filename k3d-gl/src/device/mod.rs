@@ -11,6 +11,7 @@ mod objects;
 mod shader;
 mod target;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use glow::HasContext;
@@ -31,6 +32,8 @@ pub struct Device {
     context: context::Context,
     /// Objects can be dropped on any thread, so they wait here for the context's.
     dropped: Arc<Mutex<Vec<objects::Name>>>,
+    /// Those from before this frame, which none of its draws can have bound.
+    spares: RefCell<Vec<objects::Name>>,
     /// The driver's name for itself.
     pub renderer: String,
     /// Whether the CPU does the drawing.
@@ -53,8 +56,9 @@ impl Device {
         if is_software {
             keep_freed_memory();
         }
-        let (gl, dropped) = (Arc::new(gl), Arc::default());
-        let device = Self { gl, vertex_array, context, dropped, renderer, is_software, largest_side: 0 };
+        let (gl, (dropped, spares)) = (Arc::new(gl), Default::default());
+        let device =
+            Self { gl, vertex_array, context, dropped, spares, renderer, is_software, largest_side: 0 };
 
         let largest_side =
             device.limit(glow::MAX_TEXTURE_SIZE).min(device.limit(glow::MAX_RENDERBUFFER_SIZE));
@@ -70,6 +74,7 @@ impl Device {
             self.gl.disable(glow::SCISSOR_TEST);
             self.gl.color_mask(true, true, true, true);
         }
+        self.spares.borrow_mut().append(&mut self.dropped.lock());
         Ok(())
     }
 
@@ -79,10 +84,9 @@ impl Device {
         unsafe { self.gl.flush() }
     }
 
-    /// Waits for all queued work, frees what was dropped, and reports whether any call failed.
+    /// Waits for all queued work, frees the spares that were not used, and reports whether any call failed.
     pub fn finish(&self) -> Result<()> {
-        let dropped = std::mem::take(&mut *self.dropped.lock());
-        dropped.into_iter().for_each(|name| name.delete(&self.gl));
+        self.spares.take().into_iter().for_each(|name| name.delete(&self.gl));
         // SAFETY: these take no arguments.
         let error = unsafe {
             self.gl.finish();

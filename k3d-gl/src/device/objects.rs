@@ -115,13 +115,13 @@ impl Device {
 
     /// A dropped buffer of this size. Moving points replaces buffers by their like, and new memory is slow.
     fn spare_buffer(&self, bytes: usize) -> Option<glow::Buffer> {
-        let mut dropped = self.dropped.lock();
+        let mut spares = self.spares.borrow_mut();
         let (place, name) =
-            dropped.iter().enumerate().rev().take(SPARES_SEARCHED).find_map(|(place, name)| match *name {
+            spares.iter().enumerate().rev().take(SPARES_SEARCHED).find_map(|(place, name)| match *name {
                 Name::Buffer((name, size)) if size == bytes => Some((place, name)),
                 _ => None,
             })?;
-        dropped.swap_remove(place);
+        spares.swap_remove(place);
         Some(name)
     }
 

@@ -45,9 +45,10 @@ impl Cells {
         }
     }
 
-    /// From fine to coarse, each with cells twice as wide as the one before.
+    /// From fine to coarse, each with cells four times as wide as the one before.
     pub fn grids(&self) -> impl Iterator<Item = Grid<'_>> {
         (0..)
+            .step_by(2)
             .map(|level| Grid { cells: self, last: self.last >> level, level })
             .take_while(|grid| grid.last.max_element() >= 3)
     }

@@ -19,9 +19,18 @@ pub struct Soup {
 }
 
 impl Soup {
+    pub fn with_room(triangles: usize) -> Self {
+        Self {
+            points: Array::default(),
+            triangles: Vec::with_capacity(triangles),
+            parents: Vec::with_capacity(triangles),
+        }
+    }
+
     /// The faces of `inputs`, one after the other.
     pub fn of(inputs: &[Mesh], cache: &Cache) -> Self {
-        let (mut soup, mut points, mut first_face) = (Self::default(), Vec::new(), 0);
+        let count = inputs.iter().map(|input| triangle_offsets(input.faces()).total()).sum();
+        let (mut soup, mut points, mut first_face) = (Self::with_room(count), Vec::new(), 0);
         for input in inputs {
             let (own, first_point) = (cache.triangles(input), points.len() as u32);
             soup.triangles

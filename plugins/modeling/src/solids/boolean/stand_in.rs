@@ -32,7 +32,7 @@ impl<'a> StandIn<'a> {
     /// For the solids in `real`, whose points are the rows of `inputs`, unless it would save little.
     pub fn of(real: &'a Soup, inputs: &Offsets) -> Option<Self> {
         let densest = inputs.ranges().max_by_key(ExactSizeIterator::len)?;
-        let cells = Cells::new(&real.points, Bounds::of(&real.points[densest]), 2 * real.triangles.len());
+        let cells = Cells::new(&real.points, Bounds::of(&real.points[densest]), real.triangles.len());
         let (mut grids, owners) = (cells.grids(), Vec::from_iter(inputs.element_rows()));
         let (finest, near) = grids.find_map(|grid| Some((grid, grid.near(&real.triangles, &owners)?)))?;
 
@@ -50,12 +50,13 @@ impl<'a> StandIn<'a> {
             .zip(&mut is_pinned)
             .for_each(|(&region, is_pinned)| *is_pinned |= !has_pins[region as usize]);
 
-        let mut coarse = merged(real, finest, &is_pinned);
+        let mut coarse = real.clone();
+        merge(&mut coarse, finest, &is_pinned);
         for grid in grids {
             let Some(near) = grid.near(&coarse.triangles, &owners) else { continue };
             let mut stays = is_pinned.clone();
             pin(&mut stays, &coarse.triangles, &near);
-            coarse = merged(&coarse, grid, &stays);
+            merge(&mut coarse, grid, &stays);
         }
         let coarse = without_opposed_pairs(&coarse);
         (3 * coarse.triangles.len() < 2 * real.triangles.len()).then_some(Self {
@@ -78,7 +79,7 @@ impl<'a> StandIn<'a> {
         let cut = parallel::filter(result.triangles.len(), |index| result.parents[index] != NO_FACE);
         let numbers = self.numbers(&far, result, &cut)?;
 
-        let (mut whole, mut is_left) = (Soup::default(), vec![false; owners.len()]);
+        let (mut whole, mut is_left) = (Soup::with_room(cut.len() + far.len()), vec![false; owners.len()]);
         let mut gaps = Gaps::default();
         for index in cut {
             let triangle = result.triangles[index as usize].map(|point| numbers[point as usize]);
@@ -166,10 +167,9 @@ fn far_regions(soup: &Soup, near: &[u32]) -> Vec<u32> {
     regions.into_labeling()
 }
 
-/// `soup` with one point in each cell for all that do not stay.
-fn merged(soup: &Soup, grid: Grid, stays: &[bool]) -> Soup {
-    let (mut firsts, mut points, mut merged) =
-        (vec![NONE; grid.count()], soup.points.to_vec(), Soup::default());
+/// Makes all points of a cell one, but for those that stay.
+fn merge(Soup { points, triangles, parents }: &mut Soup, grid: Grid, stays: &[bool]) {
+    let (mut firsts, points) = (vec![NONE; grid.count()], points.edit());
     let mut moved = |point: u32| {
         if stays[point as usize] {
             return point;
@@ -182,13 +182,16 @@ fn merged(soup: &Soup, grid: Grid, stays: &[bool]) -> Soup {
         }
         *first
     };
-    for (triangle @ &[a, b, c], &parent) in soup.triangles.iter().zip(&soup.parents) {
+    let mut kept = 0;
+    for index in 0..triangles.len() {
+        let triangle @ [a, b, c] = triangles[index];
         let [a, b, c] = [moved(a), moved(b), moved(c)];
-        if a != b && b != c && c != a {
-            merged.push([a, b, c], if is_on(stays, triangle) { parent } else { NO_FACE });
-        }
+        (triangles[kept], parents[kept]) =
+            ([a, b, c], if is_on(stays, &triangle) { parents[index] } else { NO_FACE });
+        kept += usize::from(a != b && b != c && c != a);
     }
-    Soup { points: points.into(), ..merged }
+    triangles.truncate(kept);
+    parents.truncate(kept);
 }
 
 /// Merging can lay triangles back to back, several deep, which the library takes for a fault.
