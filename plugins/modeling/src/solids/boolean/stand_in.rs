@@ -39,16 +39,7 @@ impl<'a> StandIn<'a> {
         let mut is_pinned = around_slivers(real);
         pin(&mut is_pinned, &real.triangles, &near);
         let regions = far_regions(real, &near);
-        // Only its pinned points tell whether a region is left, so a shell that has none stays as it is.
-        let mut has_pins = vec![false; owners.len()];
-        regions
-            .iter()
-            .zip(&is_pinned)
-            .for_each(|(&region, is_pinned)| has_pins[region as usize] |= is_pinned);
-        regions
-            .iter()
-            .zip(&mut is_pinned)
-            .for_each(|(&region, is_pinned)| *is_pinned |= !has_pins[region as usize]);
+        pin_lone_shells(&mut is_pinned, &regions);
 
         let mut coarse = real.clone();
         merge(&mut coarse, finest, &is_pinned);
@@ -59,13 +50,8 @@ impl<'a> StandIn<'a> {
             merge(&mut coarse, grid, &stays);
         }
         let coarse = without_opposed_pairs(&coarse);
-        (3 * coarse.triangles.len() < 2 * real.triangles.len()).then_some(Self {
-            coarse,
-            real,
-            owners,
-            is_pinned,
-            regions,
-        })
+        let is_worthwhile = 3 * coarse.triangles.len() < 2 * real.triangles.len();
+        is_worthwhile.then_some(Self { coarse, real, owners, is_pinned, regions })
     }
 
     /// The real result, from that of the coarse solids. An input `is_turned` if what is left of it faces inwards.
@@ -73,9 +59,7 @@ impl<'a> StandIn<'a> {
     /// `None` if the parts do not fit, as where an input overlaps itself.
     pub fn restore(&self, result: &Soup, is_turned: impl Fn(u32) -> bool) -> Option<Soup> {
         let Self { real, owners, is_pinned, regions, .. } = self;
-
         let far = parallel::filter(real.triangles.len(), |index| !is_on(is_pinned, &real.triangles[index]));
-
         let cut = parallel::filter(result.triangles.len(), |index| result.parents[index] != NO_FACE);
         let numbers = self.numbers(&far, result, &cut)?;
 
@@ -83,10 +67,9 @@ impl<'a> StandIn<'a> {
         let mut gaps = Gaps::default();
         for index in cut {
             let triangle = result.triangles[index as usize].map(|point| numbers[point as usize]);
-            triangle
-                .iter()
-                .filter_map(|&point| regions.get(point as usize))
-                .for_each(|&region| is_left[region as usize] = true);
+            for &region in triangle.iter().filter_map(|&point| regions.get(point as usize)) {
+                is_left[region as usize] = true;
+            }
             gaps.add(triangle, |_| true);
             whole.push(triangle, result.parents[index as usize]);
         }
@@ -111,8 +94,10 @@ impl<'a> StandIn<'a> {
         let (real, bits) = (self.real, |place: DVec3| place.to_array().map(f64::to_bits));
         let mut seam = FxHashMap::default();
         for point in points_of(&real.triangles, far).filter(|&point| self.is_pinned[point as usize]) {
-            (seam.entry(bits(real.points[point as usize])).or_insert((point, None)).0 == point)
-                .then_some(())?;
+            let (first, _) = seam.entry(bits(real.points[point as usize])).or_insert((point, None));
+            if *first != point {
+                return None;
+            }
         }
         let mut numbers = Vec::from_iter((real.points.len() as u32..).take(result.points.len()));
         for point in points_of(&result.triangles, cut) {
@@ -154,6 +139,17 @@ fn around_slivers(Soup { points, triangles, .. }: &Soup) -> Vec<bool> {
     });
     pin(&mut is_pinned, triangles, &neighbours);
     is_pinned
+}
+
+/// Only its pinned points tell whether a region is left, so one that has none stays as it is.
+fn pin_lone_shells(is_pinned: &mut [bool], regions: &[u32]) {
+    let mut has_pins = vec![false; regions.len()];
+    for (&region, &is_pinned) in regions.iter().zip(&*is_pinned) {
+        has_pins[region as usize] |= is_pinned;
+    }
+    for (&region, is_pinned) in regions.iter().zip(is_pinned) {
+        *is_pinned |= !has_pins[region as usize];
+    }
 }
 
 fn far_regions(soup: &Soup, near: &[u32]) -> Vec<u32> {
