@@ -61,7 +61,7 @@ impl<'a> StandIn<'a> {
         let Self { real, owners, is_pinned, regions, .. } = self;
         let far = parallel::filter(real.triangles.len(), |index| !is_on(is_pinned, &real.triangles[index]));
         let cut = parallel::filter(result.triangles.len(), |index| result.parents[index] != NO_FACE);
-        let numbers = self.numbers(&far, result, &cut)?;
+        let numbers = self.numbers(&far, result)?;
 
         let (mut whole, mut is_left) = (Soup::with_room(cut.len() + far.len()), vec![false; owners.len()]);
         let mut gaps = Gaps::default();
@@ -86,26 +86,22 @@ impl<'a> StandIn<'a> {
             .then(|| Soup { points: [&real.points[..], &result.points].concat().into(), ..whole })
     }
 
-    /// The real point that each point of the `cut` triangles is, where they meet the `far` ones. The others are
-    /// numbered after all real ones.
+    /// The real point that each point of `result` is, where it meets the `far` triangles. The others are numbered
+    /// after all real ones.
     ///
-    /// The library never moves a point, so places tell, unless two points share one.
-    fn numbers(&self, far: &[u32], result: &Soup, cut: &[u32]) -> Option<Vec<u32>> {
-        let (real, bits) = (self.real, |place: DVec3| place.to_array().map(f64::to_bits));
-        let mut seam = FxHashMap::default();
-        for point in points_of(&real.triangles, far).filter(|&point| self.is_pinned[point as usize]) {
-            let (first, _) = seam.entry(bits(real.points[point as usize])).or_insert((point, None));
-            if *first != point {
-                return None;
-            }
-        }
-        let mut numbers = Vec::from_iter((real.points.len() as u32..).take(result.points.len()));
-        for point in points_of(&result.triangles, cut) {
-            if let Some((own, partner)) = seam.get_mut(&bits(result.points[point as usize])) {
-                numbers[point as usize] = (*partner.get_or_insert(point) == point).then_some(*own)?;
-            }
-        }
-        Some(numbers)
+    /// The library may split a point and never moves one. So places tell, unless two real points share one.
+    fn numbers(&self, far: &[u32], result: &Soup) -> Option<Vec<u32>> {
+        let (points, bits) = (&self.real.points[..], |place: DVec3| place.to_array().map(f64::to_bits));
+        let seam = points_of(&self.real.triangles, far).filter(|&point| self.is_pinned[point as usize]);
+        let seam = FxHashMap::from_iter(seam.map(|point| (bits(points[point as usize]), point)));
+        let number = |place: DVec3, own: usize| seam.get(&bits(place)).copied().unwrap_or(own as u32);
+        let is_mistaken =
+            |point: usize| self.is_pinned[point] && number(points[point], point) != point as u32;
+        (!(0..points.len()).any(is_mistaken)).then(|| {
+            parallel::tabulate(result.points.len(), |point| {
+                number(result.points[point], points.len() + point)
+            })
+        })
     }
 }
 
