@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use egui::{Key, Modifiers};
+use egui::{Button, Key, Modifiers};
 use k3d_core::Component;
 
 use crate::app::Panel;
@@ -171,6 +171,11 @@ impl Command {
 
     pub fn first_key(&self) -> &'static str {
         self.keys.split(", ").next().unwrap_or_default()
+    }
+
+    /// Its line in a menu.
+    pub fn button(&self) -> Button<'static> {
+        Button::new(self.label).shortcut_text(self.first_key())
     }
 
     /// Each key, with Ctrl, Shift and Alt.

@@ -1,6 +1,6 @@
 //! A context, with what its views share.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -112,5 +112,17 @@ impl Gpu {
             upload(self.device())
                 .inspect(|object| self.0.bytes_uploaded.update(|bytes| bytes + object.bytes()))
         })
+    }
+}
+
+/// A [`Gpu::headless`] that starts on first use, so that a program that draws nothing needs no GL.
+#[derive(Default)]
+pub struct LazyGpu(OnceCell<Gpu>);
+
+impl LazyGpu {
+    /// The context. After a failure, the next call tries again.
+    pub fn get(&self) -> Result<&Gpu> {
+        let gpu = self.0.get().cloned().map_or_else(Gpu::headless, Ok)?;
+        Ok(self.0.get_or_init(|| gpu))
     }
 }

@@ -25,7 +25,7 @@ mod upload;
 mod view;
 
 pub use device::Window;
-pub use gpu::{Gpu, GpuStats};
+pub use gpu::{Gpu, GpuStats, LazyGpu};
 pub use pick::Figure;
 pub use picture::check_picture_name;
 pub use view::View;

@@ -1,19 +1,18 @@
 //! `k3d run`.
 
-use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::Arc;
 
 use k3d_core::view::{ViewSettings, Viewer};
 use k3d_core::{Document, Registry, Result};
-use k3d_gl::{Gpu, View};
+use k3d_gl::{LazyGpu, View};
 
 use super::DocumentOptions;
 
 /// `words` are the script's path and its arguments.
 pub fn script(options: DocumentOptions, words: &[String]) -> Result<()> {
     k3d_lua::run_script(
-        Program { registry: options.load_registry()?, options, gpu: OnceCell::new() },
+        Program { registry: options.load_registry()?, options, gpu: LazyGpu::default() },
         Path::new(&words[0]),
         &words[1..],
     )
@@ -22,8 +21,7 @@ pub fn script(options: DocumentOptions, words: &[String]) -> Result<()> {
 struct Program {
     options: DocumentOptions,
     registry: Arc<Registry>,
-    /// Started by the first view, so that a script that draws nothing needs no GL.
-    gpu: OnceCell<Gpu>,
+    gpu: LazyGpu,
 }
 
 impl k3d_lua::Host for Program {
@@ -36,8 +34,7 @@ impl k3d_lua::Host for Program {
     }
 
     fn view(&self, settings: ViewSettings) -> Result<Box<dyn Viewer>> {
-        let gpu = self.gpu.get().cloned().map_or_else(Gpu::headless, Ok)?;
-        Ok(Box::new(View::new(self.gpu.get_or_init(|| gpu), settings)))
+        Ok(Box::new(View::new(self.gpu.get()?, settings)))
     }
 
     fn warn(&self, message: &str) {

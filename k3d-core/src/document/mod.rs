@@ -147,6 +147,11 @@ impl DocumentNode {
         self.properties.iter().map(|(name, value)| (name, value))
     }
 
+    /// The first connection into a property.
+    pub fn link_into(&self, property: &str) -> Option<&Link> {
+        self.stored(property)?.links().next()
+    }
+
     /// Every connection into it.
     pub fn links(&self) -> impl Iterator<Item = &Link> {
         self.properties.iter().flat_map(|(_, value)| value.links())

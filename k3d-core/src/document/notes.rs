@@ -30,7 +30,7 @@ impl DocumentNode {
         let output = node_type.output_type();
         let alike =
             node_type.properties.iter().filter(|info| info.r#type.item().unwrap_or(info.r#type) == output);
-        alike.filter(|info| &*info.name != "parent").find_map(|info| self.stored(&info.name)?.links().next())
+        alike.filter(|info| &*info.name != "parent").find_map(|info| self.link_into(&info.name))
     }
 
     /// Indices chosen on one mesh mean other components on another, which the user must hear of.

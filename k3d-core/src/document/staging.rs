@@ -60,7 +60,7 @@ impl Document {
         }
         let (mut places, mut nodes) = (FxHashMap::from_iter(ids.iter().copied().zip(0..)), Vec::new());
         while let Some(&id) = ids.get(nodes.len()) {
-            let parent = self[id].stored("parent").and_then(|parent| parent.links().next()).map(|link| {
+            let parent = self[id].link_into("parent").map(|link| {
                 *places.entry(link.node).or_insert_with(|| {
                     ids.push(link.node);
                     ids.len() - 1
@@ -123,8 +123,12 @@ impl Document {
         }
     }
 
-    fn gives(&self, id: NodeId, output: Type) -> bool {
-        self[id].node_type().is_some_and(|node_type| node_type.output_type() == output)
+    /// Whether a node is there, and its main output has this type.
+    pub fn gives(&self, id: NodeId, output: Type) -> bool {
+        self.nodes
+            .get(id)
+            .and_then(|node| node.node_type())
+            .is_some_and(|known| known.output_type() == output)
     }
 
     fn shown_instance(&mut self, id: NodeId) -> Result<Option<Arc<Instance>>, Cancelled> {

@@ -71,7 +71,7 @@ impl Evaluate for MeshInstance {
     type Output = Arc<Instance>;
 
     fn evaluate(&self, cx: &Context) -> Result<Arc<Instance>> {
-        let rotation = DQuat::from_euler(EulerRot::ZYX, self.rotation.z, self.rotation.y, self.rotation.x);
+        let rotation = rotation_of(self.rotation);
         let own = DAffine3::from_scale_rotation_translation(self.scale, rotation, self.position);
         let own = self.input_matrix.map_or(own, |first| own * first);
         let instance = Instance {
@@ -94,4 +94,15 @@ impl Evaluate for MeshInstance {
     fn more_outputs() -> Vec<Port> {
         vec![Port::new("output_matrix", |instance: Arc<Instance>| instance.matrix)]
     }
+}
+
+/// The turn that an instance's `rotation` stands for.
+pub fn rotation_of(angles: DVec3) -> DQuat {
+    DQuat::from_euler(EulerRot::ZYX, angles.z, angles.y, angles.x)
+}
+
+/// The `rotation` that gives an instance this turn.
+pub fn angles_of(rotation: DQuat) -> DVec3 {
+    let (z, y, x) = rotation.to_euler(EulerRot::ZYX);
+    dvec3(x, y, z)
 }

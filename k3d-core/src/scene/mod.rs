@@ -15,7 +15,7 @@ use glam::DVec3;
 pub(crate) use batch::CHUNK;
 pub use batch::{Batch, Chunk, Placement, Pose};
 pub use camera::Camera;
-pub use instance::{Instance, MeshInstance};
+pub use instance::{Instance, MeshInstance, angles_of, rotation_of};
 pub(crate) use stage::{Source, Stage};
 pub use uniforms::{Uniforms, numbers_in};
 pub use viewpoint::{PixelRect, Viewpoint};

@@ -24,8 +24,7 @@ impl App {
                             ui.separator();
                         }
                         for command in *group {
-                            let button = Button::new(command.label).shortcut_text(command.first_key());
-                            actions.extend(ui.add(button).clicked().then_some(command.action));
+                            actions.extend(ui.add(command.button()).clicked().then_some(command.action));
                         }
                         match (menu, number) {
                             ("File", 0) => _ = ui.menu_button("Open recent", |ui| self.recent_files(ui)),

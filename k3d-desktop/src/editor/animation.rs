@@ -39,7 +39,7 @@ pub fn assign(doc: &mut Document, id: NodeId, property: &str, value: Value) -> R
         }
         return set_keys(doc, track, keys);
     }
-    if let Some(link) = doc[id].stored(property).and_then(|stored| stored.links().next()) {
+    if let Some(link) = doc[id].link_into(property) {
         bail!("the {property} of `{}` is driven by `{}`", doc[id].name(), doc[link.node].name());
     }
     doc.set_declared(id, &info, value)
@@ -78,7 +78,7 @@ pub fn toggle_key(doc: &mut Document, id: NodeId, info: &PropertyInfo) -> Result
 pub fn key_transform(doc: &mut Document, id: NodeId) -> Result<()> {
     for property in ["position", "rotation", "scale"] {
         let info = declared(doc, id, property)?;
-        match doc[id].stored(property).and_then(|stored| stored.links().next()) {
+        match doc[id].link_into(property) {
             None => toggle_key(doc, id, &info)?,
             Some(_) => assign(doc, id, property, current(doc, id, &info))?,
         }
@@ -113,7 +113,7 @@ fn drive(
 
 /// Cuts a property's connections, keeping its present value. A driver that nothing else uses goes too.
 pub fn release(doc: &mut Document, id: NodeId, info: &PropertyInfo) -> Result<()> {
-    if doc[id].stored(&info.name).is_none_or(|stored| stored.links().next().is_none()) {
+    if doc[id].link_into(&info.name).is_none() {
         return Ok(());
     }
     let driver = ["Keyframes", "Expression"].into_iter().find_map(|kind| driver(doc, id, &info.name, kind));

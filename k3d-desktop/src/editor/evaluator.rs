@@ -1,6 +1,5 @@
 //! The thread that runs nodes, so that the window never waits for one.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -11,7 +10,7 @@ use k3d_core::glam::UVec2;
 use k3d_core::node::{Cancelled, Canceller, ProgressDisplay};
 use k3d_core::view::{ViewSettings, Viewer};
 use k3d_core::{Camera, Document, NodeId, Registry, Result, Scene};
-use k3d_gl::{Gpu, View};
+use k3d_gl::{LazyGpu, View};
 use k3d_lua::Console;
 
 use super::log::Level;
@@ -196,7 +195,7 @@ impl Worker {
                 let start = || {
                     let (program, post, registry) = (program.clone(), post.clone(), doc.registry().clone());
                     Console::new(
-                        ConsoleHost { program, post, registry, gpu: OnceCell::new() },
+                        ConsoleHost { program, post, registry, gpu: LazyGpu::default() },
                         doc.canceller(),
                     )
                 };
@@ -240,7 +239,7 @@ struct ConsoleHost {
     program: Arc<dyn Program>,
     post: Post,
     registry: Arc<Registry>,
-    gpu: OnceCell<Gpu>,
+    gpu: LazyGpu,
 }
 
 impl k3d_lua::Host for ConsoleHost {
@@ -253,8 +252,7 @@ impl k3d_lua::Host for ConsoleHost {
     }
 
     fn view(&self, settings: ViewSettings) -> Result<Box<dyn Viewer>> {
-        let gpu = self.gpu.get().cloned().map_or_else(Gpu::headless, Ok)?;
-        Ok(Box::new(View::new(self.gpu.get_or_init(|| gpu), settings)))
+        Ok(Box::new(View::new(self.gpu.get()?, settings)))
     }
 
     fn warn(&self, message: &str) {

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use k3d_core::document::Notes;
-use k3d_core::glam::EulerRot;
 use k3d_core::node::{Category, Link, Type};
 use k3d_core::prelude::*;
+use k3d_core::scene::{angles_of, rotation_of};
 use k3d_core::{Document, NodeId, Value, props};
 
 use super::Editor;
 use super::animation::{assign, read};
-use super::selection::{Combine, gives};
+use super::selection::Combine;
 use super::wiring::{self, Inlet, link_to, mesh_of, parent_of};
 
 /// A place in the pipeline for a new modifier.
@@ -72,7 +72,7 @@ impl Editor {
         let from =
             mesh_of(doc, instance).with_context(|| format!("`{}` has no mesh", doc[instance].name()))?;
         let mut users = wiring::users(doc, from);
-        users.retain(|(user, _)| gives(doc, *user, Type::Instance));
+        users.retain(|(user, _)| doc.gives(*user, Type::Instance));
         let mut site = Site::new(doc, from.clone(), users);
         if let Some(selection) = self.selected.stored_for(instance, doc.cache()) {
             site.selection = selection;
@@ -90,7 +90,7 @@ impl Editor {
             instances = self.selected.instances(doc);
         }
         instances.retain(|&id| mesh_of(doc, id).is_some_and(|link| sources.insert(link)));
-        let node = self.selected.active.filter(|&id| instances.is_empty() && gives(doc, id, Type::Mesh));
+        let node = self.selected.active.filter(|&id| instances.is_empty() && doc.gives(id, Type::Mesh));
         let after_node =
             node.map(link_to).map(|from| Ok(Site::new(doc, from.clone(), wiring::users(doc, &from))));
         instances.into_iter().map(|id| self.site_of(id)).chain(after_node).collect()
@@ -228,7 +228,7 @@ impl Editor {
                 let is_unused =
                     |&input: &NodeId| doc.dependants(input).is_ok_and(|mut users| users.next().is_none());
                 ids.extend(
-                    inputs.into_iter().filter(|&input| !gives(doc, input, Type::Instance)).filter(is_unused),
+                    inputs.into_iter().filter(|&input| !doc.gives(input, Type::Instance)).filter(is_unused),
                 );
             }
             Ok(())
@@ -306,15 +306,6 @@ pub fn enable(doc: &mut Document, look: NodeId, place: usize, is_on: bool) -> Re
     switches.resize(switches.len().max(place + 1), true);
     switches[place] = is_on;
     doc.set(look, "enabled", switches)
-}
-
-pub fn rotation_of(angles: DVec3) -> DQuat {
-    DQuat::from_euler(EulerRot::ZYX, angles.z, angles.y, angles.x)
-}
-
-pub fn angles_of(rotation: DQuat) -> DVec3 {
-    let (z, y, x) = rotation.to_euler(EulerRot::ZYX);
-    dvec3(x, y, z)
 }
 
 fn transform_of(doc: &Document, id: NodeId) -> Result<DAffine3> {

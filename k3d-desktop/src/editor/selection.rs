@@ -107,7 +107,7 @@ impl Selected {
 
     /// The selected nodes that are instances.
     pub fn instances(&self, doc: &Document) -> Vec<NodeId> {
-        self.nodes.iter().copied().filter(|&id| gives(doc, id, Type::Instance)).collect()
+        self.nodes.iter().copied().filter(|&id| doc.gives(id, Type::Instance)).collect()
     }
 
     /// The selected components of one instance, as a modifier takes them.
@@ -294,10 +294,6 @@ impl Editor {
         }
         (count > 0.0).then(|| (bounds, sum / count))
     }
-}
-
-pub fn gives(doc: &Document, id: NodeId, output: Type) -> bool {
-    doc.node(id).is_ok_and(|node| node.node_type().is_some_and(|known| known.output_type() == output))
 }
 
 pub fn kind_of(mode: Component) -> Option<Kind> {

@@ -165,9 +165,9 @@ pub fn history(doc: &Document, id: NodeId) -> Vec<NodeId> {
 
 /// Where an instance gets its mesh.
 pub fn mesh_of(doc: &Document, instance: NodeId) -> Option<&Link> {
-    doc.node(instance).ok()?.stored("input_mesh")?.links().next()
+    doc.node(instance).ok()?.link_into("input_mesh")
 }
 
 pub fn parent_of(doc: &Document, instance: NodeId) -> Option<NodeId> {
-    Some(doc.node(instance).ok()?.stored("parent")?.links().next()?.node)
+    Some(doc.node(instance).ok()?.link_into("parent")?.node)
 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::rows::{HEIGHT, Rows};
 use super::{combine, name, properties, text_in};
 use crate::editor::modelling::{is_shown, set_shown};
-use crate::editor::selection::{Combine, gives};
+use crate::editor::selection::Combine;
 use crate::editor::wiring::{declared, parent_of};
 use crate::{Editor, theme};
 
@@ -61,7 +61,7 @@ impl Outliner {
         for id in doc.nodes_giving(Type::Instance).into_iter().chain(doc.nodes_giving(Type::Camera)) {
             if filter.is_empty() {
                 children
-                    .entry(parent_of(doc, id).filter(|&parent| gives(doc, parent, Type::Instance)))
+                    .entry(parent_of(doc, id).filter(|&parent| doc.gives(parent, Type::Instance)))
                     .or_default()
                     .push(id);
             } else if doc[id].name().to_lowercase().contains(&filter) {
@@ -88,7 +88,7 @@ impl Outliner {
         if editor.selected.nodes.contains(&id) || response.dnd_hover_payload::<Child>().is_some() {
             ui.painter().rect_filled(rect, 3.0, theme::CHOSEN);
         }
-        let (is_instance, is_visible) = (gives(editor.doc(), id, Type::Instance), is_shown(editor.doc(), id));
+        let (is_instance, is_visible) = (editor.doc().gives(id, Type::Instance), is_shown(editor.doc(), id));
         let color = match (editor.fault_of(id), is_visible) {
             (Some(_), _) => theme::ERROR,
             (None, true) => theme::TEXT,
@@ -150,7 +150,7 @@ impl Outliner {
 /// The instance's painter, and whether it shows.
 fn switches(ui: &mut Ui, rect: Rect, id: NodeId, title: &str, editor: &mut Editor) {
     let ((look, eye), doc) = (rect.split_left_right_at_x(rect.right() - HEIGHT), editor.doc());
-    let painter = doc[id].stored("painter").and_then(|painter| painter.links().next());
+    let painter = doc[id].link_into("painter");
     text_in(
         ui.painter(),
         look,

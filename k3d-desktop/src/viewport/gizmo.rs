@@ -54,13 +54,10 @@ impl Gizmo {
     }
 
     pub fn handle_at(&self, place: Pos2) -> Option<(Motion, Constraint)> {
-        let distance = |line: &[Pos2]| {
-            line.windows(2).map(|ends| distance_to_segment(place, ends[0], ends[1])).fold(f32::MAX, f32::min)
-        };
         let near = self
             .handles
             .iter()
-            .map(|(constraint, line)| (distance(line), *constraint))
+            .map(|(constraint, line)| (distance_to_line(place, line), *constraint))
             .filter(|(miss, _)| *miss <= REACH);
         near.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, constraint)| (self.motion, constraint))
     }
@@ -95,7 +92,11 @@ impl Gizmo {
     }
 }
 
-pub fn distance_to_segment(place: Pos2, from: Pos2, to: Pos2) -> f32 {
-    let along = ((place - from).dot(to - from) / (to - from).length_sq().max(1e-6)).clamp(0.0, 1.0);
-    place.distance(from.lerp(to, along))
+/// How far `place` is from a line through some points.
+pub fn distance_to_line(place: Pos2, line: &[Pos2]) -> f32 {
+    let to_segment = |&[from, to]: &[Pos2; 2]| {
+        let along = ((place - from).dot(to - from) / (to - from).length_sq().max(1e-6)).clamp(0.0, 1.0);
+        place.distance(from.lerp(to, along))
+    };
+    line.array_windows().map(to_segment).fold(f32::MAX, f32::min)
 }

@@ -21,7 +21,7 @@ use k3d_core::view::{Hit, ViewSettings, Viewer};
 use k3d_core::{Camera, ErrorContext, Painter, Result};
 use k3d_gl::{Figure, Gpu, View};
 
-pub use gizmo::distance_to_segment;
+pub use gizmo::distance_to_line;
 pub use operate::Operation;
 pub use transform::Motion;
 

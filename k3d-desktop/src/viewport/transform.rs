@@ -6,13 +6,14 @@ use std::f64::consts::{PI, TAU};
 use egui::{Id, InputState, Key, Pos2};
 use k3d_core::glam::DMat3;
 use k3d_core::prelude::*;
+use k3d_core::scene::{angles_of, rotation_of};
 use k3d_core::{Document, NodeId, props, words};
 
 use super::lens::Lens;
 use super::modal::{Entry, Verdict, snapped};
 use crate::Editor;
 use crate::editor::animation::{assign, read};
-use crate::editor::modelling::{Site, angles_of, rotation_of};
+use crate::editor::modelling::Site;
 use crate::editor::wiring::{mesh_of, parent_of, users};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -198,8 +199,7 @@ impl Subject {
                 ];
                 for (property, old, new) in edits {
                     // A property that something drives is no obstacle until it has to change.
-                    let is_driven =
-                        doc[id].stored(property).is_some_and(|stored| stored.links().next().is_some());
+                    let is_driven = doc[id].link_into(property).is_some();
                     if new != old || (!is_driven && doc[id].stored(property).is_some()) {
                         assign(doc, id, property, new.into())?;
                     }

@@ -10,7 +10,7 @@ use k3d_core::node::Category;
 
 use super::layout::{Diagram, HEADER, ROW, WIDTH, Wire, inlet_height, outlet_height};
 use crate::panels::text_in;
-use crate::viewport::distance_to_segment;
+use crate::viewport::distance_to_line;
 use crate::{Editor, theme};
 
 /// Smaller than this, boxes have no text or ports.
@@ -76,12 +76,7 @@ impl Canvas<'_> {
     }
 
     pub fn wire_at(&self, pointer: Pos2) -> Option<usize> {
-        let miss = |curve: CubicBezierShape| {
-            let line = curve.flatten(Some(1.0));
-            line.windows(2)
-                .map(|ends| distance_to_segment(pointer, ends[0], ends[1]))
-                .fold(f32::MAX, f32::min)
-        };
+        let miss = |curve: CubicBezierShape| distance_to_line(pointer, &curve.flatten(Some(1.0)));
         let near = self
             .shown_wires()
             .filter(|(_, curve)| Rect::from_points(&curve.points).expand(14.0).contains(pointer));

@@ -248,18 +248,16 @@ impl Graph {
         request: &mut Option<Request>,
     ) {
         response.context_menu(|ui| {
-            if ui.add(Button::new("Add a node…").shortcut_text("Shift+A")).clicked() {
+            if ui
+                .add(Button::new("Add a node…").shortcut_text(Command::of(Action::AddNode).first_key()))
+                .clicked()
+            {
                 *request = Some(Request::Node(self.placing()));
             }
             for action in
                 [Action::Bypass, Action::Duplicate, Action::Copy, Action::Paste, Action::Delete, Action::Tidy]
             {
-                let command = Command::of(action);
-                actions.extend(
-                    ui.add(Button::new(command.label).shortcut_text(command.first_key()))
-                        .clicked()
-                        .then_some(action),
-                );
+                actions.extend(ui.add(Command::of(action).button()).clicked().then_some(action));
             }
         });
         let Some((from, id, at)) = self.offer.clone().filter(|(_, id, _)| editor.doc().node(*id).is_ok())

@@ -101,7 +101,7 @@ fn history(ui: &mut Ui, editor: &mut Editor, id: NodeId) {
 /// Says whether a file is to be chosen for it.
 fn row(ui: &mut Ui, editor: &mut Editor, id: NodeId, info: &PropertyInfo) -> bool {
     let expression = driver(editor.doc(), id, &info.name, "Expression");
-    let has_links = editor.doc()[id].stored(&info.name).is_some_and(|stored| stored.links().next().is_some());
+    let has_links = editor.doc()[id].link_into(&info.name).is_some();
     let is_keyed = driver(editor.doc(), id, &info.name, "Keyframes").is_some();
     let is_plain = !is_wired(info.r#type) && (!has_links || is_keyed);
     let is_code = is_plain && code::is_code(info);

@@ -2,9 +2,10 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use k3d_core::glam::{DVec4, EulerRot};
+use k3d_core::glam::DVec4;
 use k3d_core::mesh::check_size;
 use k3d_core::prelude::*;
+use k3d_core::scene::{angles_of, rotation_of};
 use k3d_core::{Camera, Document, NodeId, files, props};
 
 use super::file::File;
@@ -145,12 +146,8 @@ pub fn open(file: &File, doc: &mut Document, painter: NodeId) -> Result<()> {
 /// The properties of an instance that give `matrix`: as parts that can be edited, where those say it exactly.
 fn transform(matrix: &DAffine3) -> Vec<(&'static str, k3d_core::Value)> {
     let as_angles = |(scale, turn, position): (DVec3, DQuat, DVec3)| {
-        let (z, y, x) = turn.to_euler(EulerRot::ZYX);
-        (DQuat::from_euler(EulerRot::ZYX, z, y, x).angle_between(turn) < 1e-7).then_some([
-            position,
-            dvec3(x, y, z),
-            scale,
-        ])
+        let angles = angles_of(turn);
+        (rotation_of(angles).angle_between(turn) < 1e-7).then_some([position, angles, scale])
     };
     let Some(parts) = decomposed(matrix).and_then(as_angles) else { return props! { input_matrix: *matrix } };
     let named =

@@ -29,7 +29,7 @@ impl Soup {
 
     /// The faces of `inputs`, one after the other.
     pub fn of(inputs: &[Mesh], cache: &Cache) -> Self {
-        let count = inputs.iter().map(|input| triangle_offsets(input.faces()).total()).sum();
+        let count = inputs.iter().map(|input| cache.triangles(input).len() / 3).sum();
         let (mut soup, mut points, mut first_face) = (Self::with_room(count), Vec::new(), 0);
         for input in inputs {
             let (own, first_point) = (cache.triangles(input), points.len() as u32);
