@@ -82,7 +82,7 @@ impl Document {
         }
         self.transaction(|doc| {
             if info.r#type == Type::Selection {
-                doc.annotate(id, Notes { made_on: None, ..doc[id].notes })?;
+                doc.annotate(id, Notes { made_on: None, ..doc[id].notes() })?;
             }
             doc.perform(Command::Set(id, info.name.clone(), Some(value)))
         })

@@ -39,8 +39,8 @@ pub(super) struct State {
     /// When, on the document's clock, it last ran, and when that last changed its outcome.
     ran_at: u64,
     changed_at: u64,
-    runs: usize,
-    took: Duration,
+    runs: u32,
+    seconds: f32,
     pub trace: Option<Box<Trace>>,
 }
 
@@ -83,12 +83,12 @@ impl DocumentNode {
 
     /// How often it has run.
     pub fn runs(&self) -> usize {
-        self.state.runs
+        self.state.runs as usize
     }
 
     /// How long its last run took, without its inputs'.
     pub fn took(&self) -> Duration {
-        self.state.took
+        Duration::from_secs_f32(self.state.seconds)
     }
 }
 
@@ -177,7 +177,7 @@ impl Document {
         let started = Instant::now();
         let links =
             self[id].properties.iter().flat_map(|(name, value)| value.links().map(move |link| (name, link)));
-        let handed_on = self[id].main_input().filter(|_| self[id].notes.bypassed);
+        let handed_on = self[id].main_input().filter(|_| self[id].notes().bypassed);
         let upstream = links
             .filter(|(name, link)| self.stand_in(id, name, link).is_none())
             .filter(|(_, link)| handed_on.is_none_or(|only| only == *link))
@@ -197,7 +197,7 @@ impl Document {
 
         let (now, mut trace) = (self.tick(), cx.take_trace());
         self.ran.iter_mut().for_each(|ran| ran.push(id));
-        if outcome.is_ok() && !self[id].notes.bypassed {
+        if outcome.is_ok() && !self[id].notes().bypassed {
             self.warn_of_undeclared(id, &mut trace);
         }
         if let Some(trace) = &trace {
@@ -218,8 +218,8 @@ impl Document {
             outcome: Some(outcome),
             ran_at: now,
             changed_at: if is_unchanged { state.changed_at } else { now },
-            runs: state.runs + 1,
-            took: started.elapsed(),
+            runs: state.runs.wrapping_add(1),
+            seconds: started.elapsed().as_secs_f32(),
             trace,
         };
         Ok(())
@@ -228,7 +228,7 @@ impl Document {
     /// Every input is fresh and sound. The node may stop once it has declared the parameter that is `sought`.
     pub(super) fn run(&self, id: NodeId, cx: &mut Context, sought: Option<Arc<str>>) -> Result<Value> {
         let (node_type, mut given) = (self.known_type(id)?, Vec::new());
-        if let Some(input) = self[id].main_input().filter(|_| self[id].notes.bypassed)
+        if let Some(input) = self[id].main_input().filter(|_| self[id].notes().bypassed)
             && self[input.node].last_output().is_some()
         {
             return self.read_link(input, node_type);

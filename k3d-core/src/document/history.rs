@@ -178,7 +178,7 @@ impl Document {
                 self.wiring.add(id);
                 node.properties.iter().for_each(|(name, value)| self.wiring.rewire(id, name, value.links()));
                 self.by_name.insert(node.name.clone(), id);
-                self.nodes.insert(id, *node);
+                self.nodes.insert(id, node);
                 self.mark_unstaged(id);
                 Command::Remove(id)
             }
@@ -190,17 +190,18 @@ impl Document {
                 self.by_name.remove(&node.name);
                 // History holds commands, never meshes.
                 node.state = Default::default();
-                Command::Insert(id, Box::new(node))
+                Command::Insert(id, node)
             }
             Command::Set(id, name, value) => {
                 self.wiring.rewire(id, &name, value.iter().flat_map(Value::links));
-                let properties = &mut self.nodes[id].properties;
+                let mut properties = Vec::from(std::mem::take(&mut self.nodes[id].properties));
                 let found = properties.binary_search_by(|(other, _)| other.cmp(&name));
                 let old = found.ok().map(|place| properties.remove(place).1);
                 if let (Ok(place) | Err(place), Some(value)) = (found, value) {
                     properties.reserve_exact(1);
                     properties.insert(place, (name.clone(), value));
                 }
+                self.nodes[id].properties = properties.into();
                 self.invalidate(id);
                 Command::Set(id, name, old)
             }
@@ -215,7 +216,8 @@ impl Document {
                 Command::Rename(id, old)
             }
             Command::Annotate(id, notes) => {
-                let old = std::mem::replace(&mut self.nodes[id].notes, notes);
+                let old = self.nodes[id].notes();
+                self.nodes[id].notes = (notes != Notes::default()).then(|| notes.into());
                 if (old.bypassed, old.made_on) != (notes.bypassed, notes.made_on) {
                     self.invalidate(id);
                 }

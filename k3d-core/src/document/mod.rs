@@ -75,7 +75,8 @@ pub struct Document {
     cache: Cache,
     /// Shared with snapshots, so that an id names the same node in all of them.
     ids: Arc<Mutex<SlotMap<NodeId, ()>>>,
-    nodes: SecondaryMap<NodeId, DocumentNode>,
+    /// Boxed, so that growing leaves little memory behind.
+    nodes: SecondaryMap<NodeId, Box<DocumentNode>>,
     by_name: FxHashMap<Arc<str>, NodeId>,
     /// The last number given to a name, so that naming many nodes is not quadratic.
     name_numbers: FxHashMap<Arc<str>, u64>,
@@ -114,10 +115,11 @@ pub struct DocumentNode {
     /// `None` for a type that this program does not know. Such a node is kept, and saved, whole.
     node_type: Option<Arc<NodeType>>,
     /// Only what the user set, by name.
-    properties: Vec<(Arc<str>, Value)>,
+    properties: Box<[(Arc<str>, Value)]>,
     /// Its place among the nodes, which is the order they were added in.
     order: u64,
-    notes: Notes,
+    /// Most nodes have none.
+    notes: Option<Box<Notes>>,
     state: evaluate::State,
 }
 
@@ -237,7 +239,7 @@ impl Document {
 
     /// A node, unless it was removed.
     pub fn node(&self, id: NodeId) -> Result<&DocumentNode> {
-        self.nodes.get(id).context("the node is not in the document")
+        self.nodes.get(id).map(Box::as_ref).context("the node is not in the document")
     }
 
     /// The node called `name`.

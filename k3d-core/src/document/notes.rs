@@ -21,7 +21,7 @@ pub struct Notes {
 impl DocumentNode {
     /// Its notes.
     pub fn notes(&self) -> Notes {
-        self.notes
+        self.notes.as_deref().copied().unwrap_or_default()
     }
 
     /// The first connection into a property of its own output's type: what it works on.
@@ -35,7 +35,7 @@ impl DocumentNode {
 
     /// Indices chosen on one mesh mean other components on another, which the user must hear of.
     pub(super) fn warn_of_other_topology(&self, inputs: &[Value], cx: &Context) {
-        if let (Some(made_on), Some(Value::Mesh(input))) = (self.notes.made_on, inputs.first())
+        if let (Some(made_on), Some(Value::Mesh(input))) = (self.notes().made_on, inputs.first())
             && input.topology_checksum(cx.cache()) != made_on
         {
             cx.warn("its input has other faces than when its components were chosen, so they may be the wrong ones");
@@ -48,12 +48,12 @@ impl Document {
     pub fn annotate(&mut self, id: NodeId, notes: Notes) -> Result<()> {
         let node = self.node(id)?;
         ensure!(
-            !notes.bypassed || node.notes.bypassed || node.main_input().is_some(),
+            !notes.bypassed || node.notes().bypassed || node.main_input().is_some(),
             "node `{}` cannot be bypassed, as it has no input to hand on",
             node.name
         );
         ensure!(notes.at.into_iter().flatten().all(f32::is_finite), "a node's place must be finite");
-        if node.notes == notes { Ok(()) } else { self.perform(Command::Annotate(id, notes)) }
+        if node.notes() == notes { Ok(()) } else { self.perform(Command::Annotate(id, notes)) }
     }
 }
 

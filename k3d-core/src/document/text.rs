@@ -97,7 +97,7 @@ impl Document {
             };
             let properties =
                 Literal::Table(node.properties.iter().map(save_property).collect::<Result<_>>()?);
-            let Notes { bypassed, at, made_on } = node.notes;
+            let Notes { bypassed, at, made_on } = node.notes();
             let (at, made_on) = (at.map(Vec::from).unwrap_or_default(), made_on.unwrap_or(0));
             Ok(SavedNode {
                 name: node.name(),
@@ -108,7 +108,7 @@ impl Document {
                 properties,
             })
         };
-        let version = if ids.iter().all(|&id| is_default(&self[id].notes)) { 1 } else { FORMAT_VERSION };
+        let version = if ids.iter().all(|&id| is_default(&self[id].notes())) { 1 } else { FORMAT_VERSION };
         let nodes = ids.into_iter().map(save_node).collect::<Result<_>>()?;
         let saved = SavedDocument { version, up: Literal::of(&self.up.into(), &name_of)?, nodes };
         // One line per property, so that documents diff well.

@@ -7,7 +7,7 @@ use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
@@ -15,7 +15,7 @@ use super::NodeId;
 use crate::node::Link;
 
 /// The ports that a connection joins.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Wire {
     /// The output it leaves, or `None` for the main one.
     pub output: Option<Arc<str>>,
@@ -29,7 +29,9 @@ pub struct Wire {
 /// So a cut wire only loses its weight, and the graph is rebuilt once most of it is dead.
 #[derive(Clone, Default)]
 pub(super) struct Wiring {
-    graph: DiGraph<NodeId, Option<Wire>>,
+    graph: DiGraph<NodeId, Option<Arc<Wire>>>,
+    /// Edges between like ports share their weight.
+    wires: FxHashSet<Arc<Wire>>,
     vertices: SecondaryMap<NodeId, Vertex>,
     dead: usize,
 }
@@ -69,7 +71,7 @@ impl Wiring {
     /// Each node that `node` feeds, once per connection.
     pub fn dependants(&self, node: NodeId) -> impl Iterator<Item = (NodeId, &Wire)> {
         let edges = self.graph.edges_directed(self.vertices[node].index, Outgoing);
-        edges.filter_map(|edge| Some((self.graph[edge.target()], edge.weight().as_ref()?)))
+        edges.filter_map(|edge| Some((self.graph[edge.target()], edge.weight().as_deref()?)))
     }
 
     /// The cycle that a connection from `source` into `target` closes, from `target` round to `target`.
@@ -110,6 +112,8 @@ impl Wiring {
     }
 
     fn connect(&mut self, source: NodeId, target: NodeId, wire: Wire) {
+        let wire = self.wires.get(&wire).cloned().unwrap_or_else(|| wire.into());
+        self.wires.insert(wire.clone());
         let edge = self.graph.add_edge(self.vertices[source].index, self.vertices[target].index, Some(wire));
         self.vertices[target].inputs.push(edge);
     }
@@ -119,7 +123,7 @@ impl Wiring {
         old.vertices.keys().for_each(|node| self.add(node));
         for edge in old.graph.edge_references() {
             if let Some(wire) = edge.weight() {
-                self.connect(old.graph[edge.source()], old.graph[edge.target()], wire.clone());
+                self.connect(old.graph[edge.source()], old.graph[edge.target()], Wire::clone(wire));
             }
         }
     }

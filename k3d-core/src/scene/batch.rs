@@ -215,18 +215,26 @@ impl Batch {
         if self.chunks.len() <= 1 {
             return false;
         }
-        let all = Vec::from_iter(self.placements());
+        let mut all = Vec::from_iter(self.chunks.iter_mut().flat_map(|chunk| chunk.placements.edit()));
         let centres = Vec::from_iter(
             all.iter().map(|placement| placement.matrix.transform_point3(self.mesh_bounds.centre())),
         );
         let mut order = Vec::from_iter(MortonOrder::of(&centres).indices());
         // Placements that need different GL state cannot share a draw call.
         order.sort_by_key(|&slot| RunStyle::of(all[slot]));
-        let chunk = |slots: &[usize]| Chunk {
-            placements: slots.iter().map(|&slot| all[slot].clone()).collect(),
-            is_uniform: false,
-        };
-        self.chunks = order.chunks(CHUNK).map(chunk).collect();
+        // Swapping along the order's cycles needs no second copy of the placements.
+        for start in 0..order.len() {
+            let mut slot = start;
+            loop {
+                let source = std::mem::replace(&mut order[slot], slot);
+                if source == start || source == slot {
+                    break;
+                }
+                let [one, other] = all.get_disjoint_mut([slot, source]).expect("they differ");
+                std::mem::swap(*one, *other);
+                slot = source;
+            }
+        }
         true
     }
 

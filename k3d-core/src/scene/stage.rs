@@ -34,11 +34,12 @@ pub(crate) struct Stage {
     /// The chunks of each batch that changed since the last `finish`.
     changed: BTreeMap<BatchKey, BTreeSet<usize>>,
     /// How many placements of each batch were set since it was last sorted.
-    disorder: BTreeMap<BatchKey, usize>,
+    disorder: BTreeMap<Arc<BatchKey>, usize>,
 }
 
 struct Member {
-    batch: BatchKey,
+    /// Shared with `disorder`.
+    batch: Arc<BatchKey>,
     /// Where each copy is in the batch.
     slots: SmallVec<[u32; 2]>,
 }
@@ -55,7 +56,8 @@ impl Stage {
     ) {
         let instance = instance.filter(|instance| !instance.mesh.is_empty());
         let copies = instance.map_or(0, |instance| instance.copies().len());
-        if self.members.get(&node).is_some_and(|member| member.batch != key || member.slots.len() != copies) {
+        if self.members.get(&node).is_some_and(|member| *member.batch != key || member.slots.len() != copies)
+        {
             self.withdraw(node);
         }
         let Some(instance) = instance.filter(|_| copies > 0) else { return };
@@ -67,8 +69,11 @@ impl Stage {
         let changed = self.changed.entry(key).or_default();
         show(batch, &instance.mesh, instance.painter.as_ref().or(default), cache);
 
-        let member =
-            self.members.entry(node).or_insert_with(|| Member { batch: key, slots: SmallVec::new() });
+        let disorder = self.disorder.entry(key.into());
+        let member = self
+            .members
+            .entry(node)
+            .or_insert_with(|| Member { batch: disorder.key().clone(), slots: SmallVec::new() });
         let (color, mut moved) = (instance.color.unwrap_or(Color::UNSET), 0);
         for (copy, matrix) in instance.copies().enumerate() {
             let placement = Placement {
@@ -88,14 +93,14 @@ impl Stage {
             }
             changed.insert(Batch::chunk_of(member.slots[copy] as usize));
         }
-        *self.disorder.entry(key).or_default() += moved;
+        *disorder.or_default() += moved;
     }
 
     /// The scene, with all that was placed.
     pub fn finish(&mut self, cache: &Cache, time: f64) -> &Scene {
         for (key, changed) in std::mem::take(&mut self.changed) {
             let batch = Arc::make_mut(self.scene.batches.get_mut(&key).expect("a batch stays until here"));
-            let disorder = self.disorder.entry(key).or_default();
+            let disorder = self.disorder.entry(key.into()).or_default();
             if batch.count() == 0 {
                 notify(batch, Hint::DELETED);
                 self.scene.batches.remove(&key);
@@ -118,8 +123,8 @@ impl Stage {
     /// Fills each of the node's slots with the batch's last placement.
     fn withdraw(&mut self, node: NodeId) {
         let Some(Member { batch: key, mut slots }) = self.members.remove(&node) else { return };
-        let batch = Arc::make_mut(self.scene.batches.get_mut(&key).expect("a member has a batch"));
-        let changed = self.changed.entry(key).or_default();
+        let batch = Arc::make_mut(self.scene.batches.get_mut(&*key).expect("a member has a batch"));
+        let changed = self.changed.entry(*key).or_default();
         *self.disorder.entry(key).or_default() += slots.len();
         // From the highest down, the last placement is never another of this node's.
         slots.sort_unstable();

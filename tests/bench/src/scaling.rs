@@ -1,7 +1,7 @@
 //! Work that no peer has a row for. Each case prints its figures.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use k3d_core::prelude::*;
 use k3d_core::{Document, props};
@@ -44,12 +44,17 @@ fn instances(count: u32) -> Result<()> {
         }
         Ok(doc.scene().map(drop)?)
     })?;
-    let bytes_each = (megabytes("VmRSS")? - before) * 1024.0 * 1024.0 / f64::from(count);
+    let bytes_each = || megabytes("VmRSS").map(|now| (now - before) * 1024.0 * 1024.0 / f64::from(count));
+    let at_first = bytes_each()?;
     let to_move = median_ms(99, |run| {
         let place = run * 7919 % count;
         doc.set(nodes[place as usize], "position", position(place) + DVec3::Z)?;
         Ok(doc.scene().map(drop)?)
     })?;
+    // The allocator gives memory back a second after it was freed, when it is next used.
+    std::thread::sleep(Duration::from_millis(1200));
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(64 << 20)));
+    let later = bytes_each()?;
     let mut view = View::new(&Gpu::headless()?, Default::default());
     view.settings.samples = 1;
     view.settings.frame_all(doc.scene()?);
@@ -59,7 +64,10 @@ fn instances(count: u32) -> Result<()> {
         to_move * 1e3
     );
     if count >= 10_000 {
-        println!("  {bytes_each:.0} bytes each, in {} draw calls", view.stats().draw_calls);
+        println!(
+            "  {at_first:.0} bytes each at first and {later:.0} a second later, in {} draw calls",
+            view.stats().draw_calls
+        );
     }
     Ok(())
 }
