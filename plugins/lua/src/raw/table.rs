@@ -54,7 +54,7 @@ impl RawTable<'_> {
     /// Visits `table[place]`.
     #[inline]
     pub fn item<T>(self, place: usize, visit: impl FnOnce(Raw) -> T) -> T {
-        self.make_room();
+        self.make_room(2);
         // SAFETY: there is room for the value, and `visit` leaves the stack as it finds it.
         unsafe {
             let r#type = ffi::lua_rawgeti(self.state, self.index, place as ffi::lua_Integer);
@@ -67,23 +67,31 @@ impl RawTable<'_> {
     /// Visits each item, or `None` for one that is not a number. A failure comes with its place, from 1.
     #[inline]
     pub fn numbers<E>(self, mut visit: impl FnMut(Option<f64>) -> Result<(), E>) -> Result<(), (usize, E)> {
-        self.make_room();
-        (1..self.len() + 1).try_for_each(|place| {
-            // SAFETY: there is room for the value, which is popped at once.
-            let number = unsafe {
-                let r#type = ffi::lua_rawgeti(self.state, self.index, place as ffi::lua_Integer);
-                let number = (r#type == ffi::LUA_TNUMBER).then(|| ffi::lua_tonumber(self.state, -1));
-                ffi::lua_pop(self.state, 1);
-                number
-            };
-            visit(number).map_err(|error| (place, error))
+        // Popping costs as much as reading, so it is done for many at once.
+        const BATCH: usize = 16;
+        self.make_room(BATCH);
+        let (length, mut numbers) = (self.len(), [None; BATCH]);
+        (1..length + 1).step_by(BATCH).try_for_each(|first| {
+            let numbers = &mut numbers[..BATCH.min(length + 1 - first)];
+            // SAFETY: there is room for the values, which are popped before anything else runs.
+            unsafe {
+                for (number, place) in numbers.iter_mut().zip(first as ffi::lua_Integer..) {
+                    let r#type = ffi::lua_rawgeti(self.state, self.index, place);
+                    *number = (r#type == ffi::LUA_TNUMBER).then(|| ffi::lua_tonumber(self.state, -1));
+                }
+                ffi::lua_pop(self.state, numbers.len() as c_int);
+            }
+            numbers
+                .iter()
+                .zip(first..)
+                .try_for_each(|(&number, place)| visit(number).map_err(|error| (place, error)))
         })
     }
 
     /// Visits each key and its value, in no order, up to the first failure.
     #[inline]
     pub fn entries<E>(self, mut visit: impl FnMut(Raw, Raw) -> Result<(), E>) -> Result<(), E> {
-        self.make_room();
+        self.make_room(2);
         // SAFETY: there is room for both, and each key comes from `lua_next` and is not changed.
         unsafe {
             ffi::lua_pushnil(self.state);
@@ -112,9 +120,9 @@ impl RawTable<'_> {
     }
 
     #[inline]
-    fn make_room(self) {
-        // SAFETY: it takes no index. Tables are read a few levels deep, and a C function starts with 20 slots.
-        assert!(unsafe { ffi::lua_checkstack(self.state, 2) } != 0, "Lua's stack is full");
+    fn make_room(self, slots: usize) {
+        // SAFETY: it takes no index. It raises no error, and tables are read only a few levels deep.
+        assert!(unsafe { ffi::lua_checkstack(self.state, slots as c_int) } != 0, "Lua's stack is full");
     }
 
     /// # Safety
