@@ -7,6 +7,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use multiversion::multiversion;
 use rayon::prelude::*;
+use sharded_vec_writer::{Shard, VecWriter};
 
 use super::Offsets;
 
@@ -15,20 +16,28 @@ const GRAIN: usize = 4096;
 
 /// `[element(0), element(1), ...]`.
 pub fn tabulate<T: Send>(count: usize, element: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let mut elements = Vec::new();
-    // Unlike `collect`, this calls `element` from one place, where it is inlined.
-    indices(count).map(&element).collect_into_vec(&mut elements);
+    let mut elements = Vec::with_capacity(count);
+    append(&mut elements, count, element);
     elements
 }
 
 /// Adds `element(0)`, `element(1)` and so on to `elements`.
 pub fn append<T: Send>(elements: &mut Vec<T>, count: usize, element: impl Fn(usize) -> T + Sync) {
-    elements.par_extend(indices(count).map(&element));
-}
+    // In a plain loop `element` is inlined, which in a parallel iterator is a matter of luck.
+    #[inline(never)]
+    fn fill<'a, T>(mut shard: Shard<'a, T>, first: usize, element: &impl Fn(usize) -> T) -> Shard<'a, T> {
+        for index in first..first + shard.len() {
+            shard.push(element(index));
+        }
+        shard
+    }
 
-/// A short run is not split, and stays on this thread.
-fn indices(count: usize) -> impl IndexedParallelIterator<Item = usize> {
-    (0..count).into_par_iter().with_min_len(GRAIN)
+    elements.reserve(count);
+    let mut writer = VecWriter::new(elements);
+    let shards = writer.take_shards((0..count).step_by(GRAIN).map(|first| GRAIN.min(count - first)));
+    let filled =
+        shards.into_par_iter().enumerate().map(|(number, shard)| fill(shard, number * GRAIN, &element));
+    writer.return_shards(filled.collect());
 }
 
 /// `values[index]` for each of `indices`.

@@ -220,8 +220,19 @@ impl<T> Ragged<T> {
         T: Send + Sync,
     {
         let (offsets, values) = (&self.offsets, &self.values[..]);
-        parallel::tabulate(self.len(), |row| map(&values[offsets.range(row)])).into()
+        match offsets.uniform_size() {
+            // A length that is known unrolls what `map` does with the commonest faces.
+            Some(3) => map_chunks::<3, _, _>(values, map),
+            Some(4) => map_chunks::<4, _, _>(values, map),
+            _ => parallel::tabulate(self.len(), |row| map(&values[offsets.range(row)])),
+        }
+        .into()
     }
+}
+
+fn map_chunks<const SIZE: usize, T: Sync, U: Send>(values: &[T], map: impl Fn(&[T]) -> U + Sync) -> Vec<U> {
+    let rows = values.as_chunks::<SIZE>().0;
+    parallel::tabulate(rows.len(), |row| map(&rows[row]))
 }
 
 impl<T: Copy + Default> Ragged<T> {

@@ -35,14 +35,18 @@ pub fn normal_matrix(linear: DMat3) -> DMat3 {
 
 /// The unit normal of each face; zero where it has no area.
 pub fn face_normals(points: &[DVec3], faces: &Faces) -> Array<Vec3> {
-    faces.par_map(|face| face.normal(points).as_vec3())
+    faces.par_map(
+        #[inline(always)]
+        |face| face.normal(points).as_vec3(),
+    )
 }
 
 /// The mean direction of the faces around each vertex.
 pub fn vertex_normals(face_normals: &[Vec3], faces_around: &Ragged<u32>) -> Array<Vec3> {
-    faces_around.par_map(|faces| {
-        faces.iter().map(|&face| face_normals[face as usize]).sum::<Vec3>().normalize_or_zero()
-    })
+    faces_around.par_map(
+        #[inline(always)]
+        |faces| faces.iter().map(|&face| face_normals[face as usize]).sum::<Vec3>().normalize_or_zero(),
+    )
 }
 
 /// Finds the points where edges that bend by more than `angle` part the faces into several smooth fans.

@@ -78,7 +78,7 @@ impl Refinement {
             // As on every level but the first.
             Some(4) if self.split.len() == faces.len() => {
                 let quads = faces.corners().as_chunks::<4>().0;
-                parallel::tabulate(quads.len(), |face| {
+                parallel::tabulate(quads.len(), move |face| {
                     0.25 * quads[face].iter().map(|&point| old[point as usize]).sum::<DVec3>()
                 })
             }
@@ -92,12 +92,12 @@ impl Refinement {
             indices.iter().map(|&index| points[index as usize]).sum::<DVec3>()
         };
 
-        let inner = |point: DVec3, neighbours: &[u32], around: &[u32]| {
+        let inner = move |point: DVec3, neighbours: &[u32], around: &[u32]| {
             let share = (neighbours.len() as f64).recip();
             point * (1.0 - 2.0 * share) + (sum(old, neighbours) + sum(centres, around)) * (share * share)
         };
 
-        let moved = |point: usize| {
+        let moved = move |point: usize| {
             let ring = &ring_points[rings.range(point)];
             match rules[point] {
                 // A length that is known unrolls the sums of the commonest point.
@@ -110,18 +110,17 @@ impl Refinement {
                 _ => old[point],
             }
         };
-        let on_edge = |edge: [u32; 4]| match edge {
+        let on_edge = move |edge: [u32; 4]| match edge {
             [a, b, _, NONE] => 0.5 * sum(old, &[a, b]),
             [a, b, left, right] => 0.25 * (sum(old, &[a, b]) + sum(centres, &[left, right])),
         };
 
-        let (edges, first_centre) = (&self.edges[..], old.len() + self.edges.len());
-        let new = |point: usize| match point {
-            _ if point < old.len() => moved(point),
-            _ if point < first_centre => on_edge(edges[point - old.len()]),
-            _ => centres[point - first_centre],
-        };
-        parallel::tabulate(first_centre + centres.len(), new).into()
+        let (edges, mut new) =
+            (&self.edges[..], Vec::with_capacity(old.len() + self.edges.len() + centres.len()));
+        parallel::append(&mut new, old.len(), moved);
+        parallel::append(&mut new, edges.len(), move |edge| on_edge(edges[edge]));
+        parallel::append(&mut new, centres.len(), move |face| centres[face]);
+        new.into()
     }
 
     /// Corrects the `new` points near the creases of `cage`, and gives that with its creases one level softer.

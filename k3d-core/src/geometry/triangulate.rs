@@ -24,11 +24,17 @@ pub fn unfannable_faces(points: &[DVec3], faces: &Faces) -> Array<u32> {
     let (offsets, corners) = (faces.offsets(), &faces.corners()[..]);
     let in_stretch = |range: std::ops::Range<usize>| {
         let (mut cuts, mut earcut) = (Vec::new(), Earcut::new());
-        for index in range {
-            if !is_fannable(points, Face::new(&corners[offsets.range(index)])) {
-                cuts.push(index as u32);
-                cut(points, faces.face(index), &mut earcut, &mut cuts);
-            }
+        let mut add = |index: usize| {
+            cuts.push(index as u32);
+            cut(points, faces.face(index), &mut earcut, &mut cuts);
+        };
+        if offsets.uniform_size() == Some(4) {
+            let quads = corners.as_chunks().0[range.clone()].iter().zip(range);
+            quads.filter(|&(&quad, _)| !is_quad_fannable(points, quad)).for_each(|(_, index)| add(index));
+        } else {
+            range
+                .filter(|&index| !is_fannable(points, Face::new(&corners[offsets.range(index)])))
+                .for_each(add);
         }
         cuts
     };
@@ -40,8 +46,11 @@ pub fn triangles(faces: &Faces, mut cuts: &[u32]) -> Array<u32> {
     let offsets = triangle_offsets(faces);
     let mut triangles = match faces.offsets().uniform_size() {
         // A size that is known lets the loop run on vectors.
-        Some(4) => parallel::map(faces.corners().as_chunks().0, |&[a, b, c, d]| [[a, b, c], [a, c, d]])
-            .into_flattened(),
+        Some(4) => {
+            let quads = faces.corners().as_chunks().0;
+            let fan = |[a, b, c, d]: [u32; 4]| [[a, b, c], [a, c, d]];
+            parallel::tabulate(quads.len(), |face| fan(quads[face])).into_flattened()
+        }
         _ => parallel::fill_rows(&offsets, |face, fan: &mut [[u32; 3]]| {
             let corners = &faces[face];
             for (triangle, &[b, c]) in fan.iter_mut().zip(corners[1..].array_windows()) {
@@ -69,10 +78,7 @@ fn is_fannable(points: &[DVec3], face: Face) -> bool {
     let front = |b, c| spoke(b).cross(spoke(c));
     match *face {
         [_, _, _] => true,
-        [_, b, c, d] => {
-            let (first, second) = (front(b, c), front(c, d));
-            first.dot(second) >= SLIVER * (first + second).length_squared()
-        }
+        [a, b, c, d] => is_quad_fannable(points, [a, b, c, d]),
         _ => {
             let normal = face.area_vector(points);
             face[1..]
@@ -80,6 +86,13 @@ fn is_fannable(points: &[DVec3], face: Face) -> bool {
                 .all(|&[b, c]| front(b, c).dot(normal) >= SLIVER * normal.length_squared())
         }
     }
+}
+
+#[inline(always)]
+fn is_quad_fannable(points: &[DVec3], [a, b, c, d]: [u32; 4]) -> bool {
+    let spoke = |point: u32| points[point as usize] - points[a as usize];
+    let (first, second) = (spoke(b).cross(spoke(c)), spoke(c).cross(spoke(d)));
+    first.dot(second) >= SLIVER * (first + second).length_squared()
 }
 
 #[cold]

@@ -36,20 +36,24 @@ impl Groups {
 
         let starts = Offsets::from_sizes(stretches.iter().map(|stretch| stretch.items.len()));
         let leaders = Vec::from_iter((0..starts.total()).map(|_| AtomicU32::new(0)));
-        (0..shards).into_par_iter().for_each_init(FxHashMap::default, |known, shard| {
+        let table = || FxHashMap::with_capacity_and_hasher(starts.total() / shards, FxBuildHasher);
+        (0..shards).into_par_iter().for_each_init(table, |known, shard| {
             known.clear();
-            for (stretch, range) in stretches.iter().zip(starts.ranges()) {
-                for &place in &stretch.by_shard[shard] {
-                    let own = range.start as u32 + place;
-                    leaders[own as usize]
-                        .store(*known.entry(stretch.items[place as usize].0).or_insert(own), Relaxed);
+            for (Stretch { by_shard, keys, .. }, range) in stretches.iter().zip(starts.ranges()) {
+                for (slot, &place) in by_shard.offsets().range(shard).zip(&by_shard[shard]) {
+                    let leader = *known.entry(keys[slot]).or_insert(range.start as u32 + place);
+                    leaders[range.start + slot].store(leader, Relaxed);
                 }
             }
         });
 
-        let (mut numbers, mut firsts) =
-            (Vec::from_iter(leaders.into_iter().map(AtomicU32::into_inner)), Vec::new());
-        for (own, &(_, item)) in stretches.iter().flat_map(|stretch| &stretch.items).enumerate() {
+        let (mut numbers, mut firsts) = (vec![0; leaders.len()], Vec::new());
+        for (stretch, range) in stretches.iter().zip(starts.ranges()) {
+            for (&place, leader) in stretch.by_shard.values().iter().zip(&leaders[range.clone()]) {
+                numbers[range.start + place as usize] = leader.load(Relaxed);
+            }
+        }
+        for (own, &item) in stretches.iter().flat_map(|stretch| &stretch.items).enumerate() {
             let leader = numbers[own] as usize;
             numbers[own] = if leader == own { firsts.len() as u32 } else { numbers[leader] };
             firsts.extend((leader == own).then_some(item));
@@ -66,8 +70,11 @@ const STRETCH: usize = 1 << 16;
 
 /// The items of one stretch that were not found to repeat an earlier one.
 struct Stretch<K> {
-    items: Vec<(K, u32)>,
+    items: Vec<u32>,
+    /// Places among those.
     by_shard: Ragged<u32>,
+    /// In the order of `by_shard`, so that a shard reads, and writes beside them, in one run.
+    keys: Vec<K>,
 }
 
 impl<K: Copy + Eq + Hash> Stretch<K> {
@@ -88,7 +95,9 @@ impl<K: Copy + Eq + Hash> Stretch<K> {
             }
             *place = *slot;
         }
-        Self { items, by_shard: Ragged::group(shards, shard_of.iter().copied().zip(0..)) }
+        let by_shard = Ragged::group(shards, shard_of.iter().copied().zip(0..));
+        let keys = by_shard.values().iter().map(|&place| items[place as usize].0).collect();
+        Self { items: items.iter().map(|&(_, item)| item).collect(), by_shard, keys }
     }
 }
 
@@ -111,38 +120,62 @@ pub fn weld(points: &[DVec3], distance: f64) -> Groups {
     // Adding this rounds to a whole number, with no call to the maths library.
     const ROUNDER: f64 = (3u64 << 51) as f64;
     let cell = |point: DVec3| (point * per_cell + 0.377 + ROUNDER).to_array().map(f64::to_bits);
-    // Cells that share a key only share a list.
-    let key = |[x, y, z]: [u64; 3]| {
+    // Cells that share a bucket only share a list. A tag among 32 tells most of them apart without reading it.
+    let mut buckets = vec![Bucket { last: NONE, tags: 0 }; points.len() / 2 + 1];
+    let bucket_count = buckets.len() as u64;
+    let address = |[x, y, z]: [u64; 3]| {
         let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (mix(mix(mix(0, x), y), z) >> 32) as u32
+        let hash = mix(mix(mix(0, x), y), z);
+        ((((hash >> 32) * bucket_count) >> 32) as usize, 1 << (hash >> 27 & 31))
     };
-    let mut last_in = FxHashMap::with_capacity_and_hasher(points.len() / 4, Default::default());
-    let (mut firsts, mut leaders) = (Vec::<u32>::new(), Vec::<(DVec3, u32)>::new());
-    let group_of = |(&point, index): (&DVec3, u32)| {
-        let (low, high, mut found) = (cell(point - distance), cell(point + distance), NONE);
-        let ends =
-            |axis: usize| [low[axis], high[axis]].into_iter().take(1 + usize::from(low[axis] != high[axis]));
-        for x in ends(0) {
-            for y in ends(1) {
-                for z in ends(2) {
-                    let mut group = *last_in.get(&key([x, y, z])).unwrap_or(&NONE);
-                    while let Some(&(leader, earlier)) = leaders.get(group as usize) {
-                        if (leader - point).abs().cmplt(DVec3::splat(distance)).all() {
-                            found = found.min(group);
+    let (mut found, mut leaders) =
+        (Groups { groups: Vec::with_capacity(points.len()), firsts: Vec::new() }, Vec::<(DVec3, u32)>::new());
+    let mut windows = Vec::new();
+    for batch in points.chunks(256) {
+        windows.clear();
+        windows.extend(batch.iter().map(|&point| [cell(point - distance), cell(point + distance)]));
+        // In a loop of their own, these reads wait for memory together rather than one by one.
+        std::hint::black_box(
+            windows.as_flattened().iter().fold(0, |all, &cell| all | buckets[address(cell).0].tags),
+        );
+        for (&point, [low, high]) in batch.iter().zip(&windows) {
+            let ends = |axis: usize| {
+                [low[axis], high[axis]].into_iter().take(1 + usize::from(low[axis] != high[axis]))
+            };
+            let mut own = NONE;
+            for x in ends(0) {
+                for y in ends(1) {
+                    for z in ends(2) {
+                        let (bucket, tag) = address([x, y, z]);
+                        let mut group =
+                            if buckets[bucket].tags & tag == 0 { NONE } else { buckets[bucket].last };
+                        while let Some(&(leader, earlier)) = leaders.get(group as usize) {
+                            if (leader - point).abs().cmplt(DVec3::splat(distance)).all() {
+                                own = own.min(group);
+                            }
+                            group = earlier;
                         }
-                        group = earlier;
                     }
                 }
             }
+            if own == NONE {
+                let (bucket, tag) = address(cell(point));
+                own = leaders.len() as u32;
+                leaders.push((point, buckets[bucket].last));
+                buckets[bucket] = Bucket { last: own, tags: buckets[bucket].tags | tag };
+                found.firsts.push(found.groups.len() as u32);
+            }
+            found.groups.push(own);
         }
-        if found == NONE {
-            found = firsts.len() as u32;
-            firsts.push(index);
-            leaders.push((point, last_in.insert(key(cell(point)), found).unwrap_or(NONE)));
-        }
-        found
-    };
-    Groups { groups: points.iter().zip(0..).map(group_of).collect(), firsts }
+    }
+    found
+}
+
+#[derive(Clone, Copy)]
+struct Bucket {
+    /// The newest group in its cells.
+    last: u32,
+    tags: u32,
 }
 
 #[cfg(test)]

@@ -74,7 +74,10 @@ impl Faces {
 
     /// One result per face, computed in parallel.
     pub fn par_map<T: Send>(&self, map: impl Fn(Face) -> T + Sync) -> Array<T> {
-        self.0.par_map(|corners| map(Face(corners)))
+        self.0.par_map(
+            #[inline(always)]
+            |corners| map(Face(corners)),
+        )
     }
 
     /// The same faces on other points, one for each corner.
@@ -153,7 +156,7 @@ impl<'a> Face<'a> {
     }
 
     /// The unit normal, or zero if the face has no area.
-    #[inline]
+    #[inline(always)]
     pub fn normal(self, points: &[DVec3]) -> DVec3 {
         self.area_vector(points).normalize_or_zero()
     }
