@@ -7,15 +7,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use k3d_core::cache::Key;
-use k3d_core::data::{Reuse, Shared};
-use k3d_core::geometry::{self, ClusterBounds, MortonOrder, Overlap};
+use k3d_core::data::Shared;
+use k3d_core::geometry::{MortonOrder, Overlap};
 use k3d_core::paint::{Backs, Frame, Occasion, Phase, Recorded, Shape};
 use k3d_core::prelude::*;
 use k3d_core::scene::Placement;
 use rayon::prelude::*;
 
 use crate::detail::{self, Detail, Ladder, Workshop};
+use crate::layout::{Clusters, is_on_face_points, vertex_order};
 use crate::occlusion::Occlusion;
 
 /// Below this many primitives, a call per instance would cost more than culling saves.
@@ -31,23 +31,6 @@ pub fn is_instanced(recorded: &Recorded) -> bool {
     let is_lone_overlay =
         recorded.draw.phase == Phase::Overlay && matches!(&recorded.runs[..], [run] if run.range.len() == 1);
     recorded.mesh.points().len() < LEAST_CLUSTERED / 2 && !is_lone_overlay
-}
-
-/// A draw's vertices in spatial order, which clusters are cut from and which makes fetching them local.
-///
-/// Any order is correct, so it is filed under topology and outlasts moves of the points. All draws on a
-/// mesh's own points share one, and so share their buffers. It does break ties of depth, so a film has its own.
-fn vertex_order(recorded: &Recorded, frame: &Frame, cache: &Cache) -> Shared<MortonOrder> {
-    let Recorded { draw, mesh, .. } = recorded;
-    let topology =
-        if is_on_face_points(recorded) { Some(mesh.faces().corners()) } else { draw.indices.as_ref() };
-    let outlasts_moves = topology.is_some() && frame.occasion.has_memory();
-    let key = Key::new::<MortonOrder>().with(topology).with((!outlasts_moves).then_some(&draw.positions));
-    cache.get_or_build(&key.with(draw.positions.len()), || Shared::new(MortonOrder::of(&draw.positions)))
-}
-
-fn is_on_face_points(Recorded { draw, mesh, .. }: &Recorded) -> bool {
-    draw.positions.is(mesh.points()) && !mesh.faces().is_empty()
 }
 
 /// A guess at the clusters that show, for points, which face no way: those about as near as any in their part
@@ -95,7 +78,7 @@ pub struct Item<'a> {
     pub recorded: &'a Recorded,
     /// The order that its vertices are uploaded in, unless that is their own.
     pub vertex_order: Option<Shared<MortonOrder>>,
-    clusters: Option<(Ragged<u32>, Shared<ClusterBounds>)>,
+    pub clusters: Option<Clusters>,
     /// With the pixels that it may stray by.
     detail: Option<(Shared<Detail>, f64)>,
 }
@@ -110,18 +93,14 @@ impl<'a> Item<'a> {
             && draw.primitive_count() >= LEAST_CLUSTERED;
         let is_sorted = is_clustered || (is_on_face_points(recorded) && !is_instanced(recorded));
         let vertex_order = is_sorted.then(|| vertex_order(recorded, frame, cache));
-        let clusters = vertex_order.as_ref().filter(|_| is_clustered).map(|order| {
-            let (indices, size) = (draw.indices.as_ref(), draw.shape as usize);
-            let clusters = cache.get(geometry::clusters, (indices, size, order));
-            let bounds = cache.get(geometry::cluster_bounds, (&clusters, indices, size, &draw.positions));
-            (clusters, bounds)
-        });
+        let clusters =
+            vertex_order.as_ref().filter(|_| is_clustered).map(|order| Clusters::of(recorded, order, cache));
         Self { recorded, vertex_order, clusters, detail: None }
     }
 
     /// Lets it take simpler levels, as far as those have been made.
     pub fn simplified(self, frame: &Frame, workshop: &Arc<Workshop>, cache: &Cache) -> Self {
-        let clusters = self.clusters.as_ref().map(|(clusters, _)| clusters);
+        let clusters = self.clusters.as_ref().map(|clusters| &clusters.primitives);
         let detail = Detail::of(self.recorded, clusters, self.vertex_order.as_ref(), workshop, cache);
         let used = detail.filter(|_| frame.occasion == Occasion::Moving);
         Self { detail: used.map(|used| (used, detail::tolerance(self.recorded, frame, cache))), ..self }
@@ -143,7 +122,7 @@ impl<'a> Item<'a> {
 
     /// The primitives in the order they are uploaded in, unless that is their own.
     pub fn order(&self) -> Option<&Array<u32>> {
-        self.clusters.as_ref().map(|(clusters, _)| clusters.values())
+        self.clusters.as_ref().map(|clusters| clusters.primitives.values())
     }
 
     /// The primitive at a place in that order.
@@ -155,7 +134,9 @@ impl<'a> Item<'a> {
     /// The calls to make at once, and the clusters that may turn out to be hidden.
     pub fn plan(&self, frame: &Frame) -> (Vec<Call>, Vec<Candidate>) {
         let (draw, runs) = (&self.recorded.draw, self.recorded.runs.iter().enumerate());
-        let Some((_, bounds)) = &self.clusters else { return (self.whole_calls(frame), Vec::new()) };
+        let Some(Clusters { bounds, .. }) = &self.clusters else {
+            return (self.whole_calls(frame), Vec::new());
+        };
         let (camera, frustum) = (frame.viewpoint.camera(), frame.viewpoint.frustum(frame.region, draw.size));
         let skips_backs = frame.culling && draw.backs == Backs::Hidden && !draw.is_displaced();
         let (mut first, mut later, mut simple) = (Vec::new(), Vec::new(), Vec::new());
@@ -238,7 +219,7 @@ impl<'a> Item<'a> {
 
     /// The calls for those of `candidates` that `occlusion` cannot rule out.
     pub fn unless_hidden(&self, candidates: Vec<Candidate>, occlusion: Option<&Occlusion>) -> Vec<Call> {
-        let (Some(occlusion), Some((_, bounds))) = (occlusion, &self.clusters) else {
+        let (Some(occlusion), Some(Clusters { bounds, .. })) = (occlusion, &self.clusters) else {
             return self.calls(candidates);
         };
         let draw = &self.recorded.draw;
@@ -280,7 +261,7 @@ impl<'a> Item<'a> {
     fn primitives(&self, candidate: &Candidate) -> Range<usize> {
         self.clusters
             .as_ref()
-            .map_or(0..0, |(clusters, _)| clusters.offsets().range(candidate.cluster as usize))
+            .map_or(0..0, |clusters| clusters.primitives.offsets().range(candidate.cluster as usize))
     }
 
     /// Every primitive, in one call per run if the draw is instanced, and otherwise one per placement.

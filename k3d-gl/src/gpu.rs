@@ -33,7 +33,7 @@ pub struct GpuStats {
     pub bytes: usize,
     /// The shader programs it holds.
     pub programs: usize,
-    /// All that was ever uploaded.
+    /// All that was ever uploaded, or laid out to be read in place.
     pub bytes_uploaded: usize,
 }
 
@@ -69,6 +69,11 @@ impl Gpu {
     /// Whether the CPU does the drawing.
     pub fn is_software(&self) -> bool {
         self.0.device.is_software
+    }
+
+    /// Whether it draws from this process's arrays, and not from copies. Most software renderers can.
+    pub fn reads_in_place(&self) -> bool {
+        self.0.device.snap().is_some()
     }
 
     /// What it holds and has done.

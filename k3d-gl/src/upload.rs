@@ -4,10 +4,8 @@ use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
 use k3d_core::cache::Key;
-use k3d_core::data::Shared;
-use k3d_core::geometry::MortonOrder;
 use k3d_core::glam::Vec4;
-use k3d_core::paint::{Image, Input, PerInstance, Recorded, Shape};
+use k3d_core::paint::{Image, Input, PerInstance, Recorded};
 use k3d_core::prelude::*;
 use k3d_core::scene::Placement;
 
@@ -15,6 +13,7 @@ use crate::Gpu;
 use crate::cull::Item;
 use crate::detail::Ladder;
 use crate::device::{Buffer, Stream, Texture, Uniforms};
+use crate::layout::{self, Order, arranged};
 use crate::program::{FIRST_INPUT_LOCATION, Rate, WIDTH_LOCATION};
 
 /// `value` as two `f32` parts, whose sum keeps nearly all of its digits.
@@ -40,18 +39,12 @@ impl InstanceRecord {
     }
 }
 
-type Order<'a> = Option<&'a Shared<MortonOrder>>;
-
-fn arranged<T: Copy + Sync, U: Send>(values: &[T], order: Order, convert: impl Fn(T) -> U + Sync) -> Vec<U> {
-    parallel::tabulate(values.len(), |place| convert(values[order.map_or(place, |order| order.index(place))]))
-}
-
 impl Gpu {
     /// Binds the vertices of a draw.
     pub(crate) fn bind_vertices(&self, item: &Item, uniforms: &Uniforms, is_pick: bool) -> Result<()> {
         let (draw, order) = (&item.recorded.draw, item.vertex_order.as_ref());
         self.device().reset_streams();
-        self.stream::<Vec3>(0, &self.positions(item.recorded, order)?);
+        self.stream::<Vec3>(0, &self.positions(item)?);
         if let Some(normals) = draw.normals.as_ref().filter(|_| !is_pick || draw.thickness.is_some()) {
             self.attribute(1, normals, order)?;
         }
@@ -87,7 +80,9 @@ impl Gpu {
     /// The indices of each ladder that is there. All go up at once, so that a later zoom uploads nothing.
     pub(crate) fn ladders(&self, item: &Item) -> Result<Vec<Option<Buffer>>> {
         let upload = |Ladder { indices, .. }: &Ladder| {
-            self.resident(&Key::new::<Ladder>().with(indices), |device| device.buffer(indices))
+            self.resident(&Key::new::<Ladder>().with(indices), |device| {
+                device.buffer(indices.to_vec().into())
+            })
         };
         item.ladders()
             .map(|ladder| ladder.filter(|ladder| !ladder.indices.is_empty()).map(upload).transpose())
@@ -103,8 +98,7 @@ impl Gpu {
     ) -> Result<()> {
         let key = Key::new::<InstanceRecord>().with(chunk).with(recorded.mesh.points()).with(recorded.origin);
         let record = |placement| InstanceRecord::new(placement, recorded.origin);
-        let buffer =
-            &self.resident(&key, |device| device.buffer(&Vec::from_iter(chunk.iter().map(record))))?;
+        let buffer = &self.resident(&key, |device| device.buffer(chunk.iter().map(record).collect()))?;
         let (stride, rows) = (size_of::<InstanceRecord>(), offset_of!(InstanceRecord, rows));
         let (low, color) = (offset_of!(InstanceRecord, translation_low), offset_of!(InstanceRecord, color));
         for (location, (parts, offset)) in
@@ -136,8 +130,7 @@ impl Gpu {
             // The default is left out, so that animating it makes no new buffers.
             let own = |placement: &Placement| placement.uniforms.get(name).unwrap_or(Vec4::splat(f32::MAX));
             let key = Key::new::<PerInstance>().with(chunk).hashed(name);
-            let buffer =
-                &self.resident(&key, |device| device.buffer(&Vec::from_iter(chunk.iter().map(own))))?;
+            let buffer = &self.resident(&key, |device| device.buffer(chunk.iter().map(own).collect()))?;
             let stride = size_of_val(default);
             self.device().set_stream(Stream {
                 buffer,
@@ -151,43 +144,32 @@ impl Gpu {
         Ok(())
     }
 
-    fn positions(&self, Recorded { draw, mesh, origin, .. }: &Recorded, order: Order) -> Result<Buffer> {
-        // The origin moves with the mesh's points, so the buffer goes with them.
-        let key = Key::new::<DVec3>().with(&draw.positions).with(mesh.points()).with(*origin).with(order);
-        self.resident(&key, |device| {
-            device.buffer(&arranged(&draw.positions, order, |at| (at - origin).as_vec3()))
+    pub(crate) fn positions(&self, item: &Item) -> Result<Buffer> {
+        let order = item.vertex_order.as_ref();
+        self.resident(&layout::positions_key(item.recorded, order), |device| match &item.clusters {
+            Some(clusters) => device.buffer(clusters.positions.clone()),
+            None => device.buffer(layout::positions(item.recorded, order)),
         })
     }
 
     pub(crate) fn indices(&self, item: &Item) -> Result<Option<Buffer>> {
-        let draw = &item.recorded.draw;
-        let key =
-            Key::new::<u32>().with(draw.indices.as_ref()).with(item.order()).with(item.vertex_order.as_ref());
-        let renumbered = |places: Vec<u32>| {
-            parallel::fill_rows(
-                &Offsets::uniform(draw.primitive_count(), draw.shape as usize),
-                |place, row| {
-                    let vertices = draw.vertices(item.primitive(place));
-                    row.iter_mut().zip(vertices).for_each(|(entry, vertex)| *entry = places[vertex as usize]);
-                },
-            )
+        let (draw, order) = (&item.recorded.draw, item.vertex_order.as_ref());
+        let upload = |indices: &dyn Fn() -> Array<u32>| {
+            self.resident(&layout::indices_key(draw, item.order(), order), |device| device.buffer(indices()))
         };
-        match (&item.vertex_order, &draw.indices) {
-            // Clusters of plain points lie as their vertices do.
-            (Some(_), None) if draw.shape == Shape::Points && item.order().is_some() => Ok(None),
-            (Some(order), _) => {
-                self.resident(&key, |device| device.buffer(&renumbered(order.places()))).map(Some)
-            }
-            (None, Some(indices)) => self.resident(&key, |device| device.buffer(indices)).map(Some),
-            (None, None) => Ok(None),
+        match (&item.clusters, order) {
+            (Some(clusters), _) => clusters.indices.as_ref().map(|indices| upload(&|| indices.clone())),
+            (None, Some(order)) => Some(upload(&|| layout::indices(draw, None, order))),
+            (None, None) => draw.indices.as_ref().map(|indices| upload(&|| indices.to_vec().into())),
         }
+        .transpose()
     }
 
     fn attribute<T: Pod + Send + Sync>(&self, location: u32, values: &Array<T>, order: Order) -> Result<()> {
         let key = Key::new::<Buffer>().with(values).with(order);
         self.stream::<T>(
             location,
-            &self.resident(&key, |device| device.buffer(&arranged(values, order, |value| value)))?,
+            &self.resident(&key, |device| device.buffer(arranged(values, order, |value| value)))?,
         );
         Ok(())
     }

@@ -26,6 +26,7 @@ mod ray_cast;
 mod shaders;
 mod sharing;
 mod soak;
+mod software;
 mod sprites;
 mod support;
 mod twins;

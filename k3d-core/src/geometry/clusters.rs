@@ -1,9 +1,12 @@
 //! Cutting many points, segments or triangles into small, compact clusters that can be skipped whole.
 
-use glam::{DVec3, Vec3};
+use std::ops::Add;
+
+use glam::{DVec3, Vec3, vec3};
+use multiversion::multiversion;
 use rayon::prelude::*;
 
-use super::{Bounds, BoundsTree, MortonOrder};
+use super::{Bounds, BoundsTree, MortonOrder, TriangleLanes};
 use crate::cache::Footprint;
 use crate::data::{Offsets, Ragged, Shared};
 
@@ -55,20 +58,6 @@ pub struct NormalCone {
 }
 
 impl NormalCone {
-    /// `normals` may have any length. Those of zero belong to triangles that cannot show.
-    fn around(normals: &[DVec3]) -> Self {
-        let axis = normals.iter().sum::<DVec3>().normalize_or_zero();
-        // Signed squares order as the cosines do, and need no root. Dividing zero by zero drops out of `min`.
-        let signed_square =
-            |normal: &DVec3| normal.dot(axis) * normal.dot(axis).abs() / normal.length_squared();
-        // The slack covers rounding, here and in the rasteriser.
-        let least = normals.iter().map(signed_square).fold(axis.length(), f64::min) - 0.002;
-        Self {
-            axis: axis.as_vec3(),
-            sine: if least > 0.0 { (1.0 - least).sqrt() as f32 } else { f32::INFINITY },
-        }
-    }
-
     /// Whether every triangle shows its back to every direction within `radius` of `towards_eye`.
     #[inline]
     pub fn faces_away(&self, towards_eye: DVec3, radius: f64) -> bool {
@@ -83,33 +72,102 @@ impl Footprint for ClusterBounds {
     }
 }
 
-/// Fits bounds to the result of [`clusters`].
+/// Fits bounds to primitives that are laid out cluster by cluster, on `positions` counted from `origin`.
 pub fn cluster_bounds(
-    clusters: &Ragged<u32>,
+    clusters: &Offsets,
     indices: Option<&[u32]>,
     size: usize,
-    positions: &[DVec3],
+    positions: &[Vec3],
+    origin: DVec3,
 ) -> Shared<ClusterBounds> {
-    let vertex = |place: usize| indices.map_or(place as u32, |all| all[place]);
-    let fit = |scratch: &mut (Vec<[u32; 3]>, Vec<DVec3>, Vec<DVec3>), cluster: usize| {
-        let (triangles, corners, normals) = scratch;
-        // The reads are scattered. In short loops of their own, many of them wait for memory at once.
-        triangles.clear();
-        triangles.extend(clusters[cluster].iter().map(|&primitive| {
-            // A point or a segment is a triangle with no area, and so with no normal.
-            let first = primitive as usize * size;
-            [vertex(first), vertex(first + size / 2), vertex(first + size - 1)]
-        }));
-        corners.clear();
-        corners.extend(triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]));
-        let mut bounds = Bounds::EMPTY;
-        normals.clear();
-        normals.extend(corners.as_chunks().0.iter().map(|&[a, b, c]| {
-            bounds = bounds.union(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) });
-            (b - a).cross(c - a)
-        }));
-        (bounds, NormalCone::around(normals))
+    let fit = |(room, own): &mut (Vec<TriangleLanes>, Vec<u32>), cluster: usize| {
+        let places = size * clusters.start(cluster)..size * clusters.start(cluster + 1);
+        own.clear();
+        own.extend(places.clone().filter(|_| indices.is_none()).map(|place| place as u32));
+        let vertices = indices.map_or(&own[..], |all| &all[places]);
+        let triangles = match size {
+            1 => TriangleLanes::gather::<1>(room, vertices.as_chunks().0, positions),
+            2 => TriangleLanes::gather::<2>(room, vertices.as_chunks().0, positions),
+            _ => TriangleLanes::gather::<3>(room, vertices.as_chunks().0, positions),
+        };
+        let ([min, max], cone) = box_and_cone(triangles);
+        (Bounds { min: origin + min.as_dvec3(), max: origin + max.as_dvec3() }, cone)
     };
     let (leaves, cones) = (0..clusters.len()).into_par_iter().map_init(Default::default, fit).unzip();
     Shared::new(ClusterBounds { tree: BoundsTree::new(leaves), cones })
+}
+
+/// Folds a vector of each triangle with `join`, in each lane by itself and then across them.
+#[inline(always)]
+fn fold(
+    triangles: &[TriangleLanes],
+    start: Vec3,
+    of: impl Fn([Vec3; 3]) -> Vec3,
+    join: impl Fn(Vec3, Vec3) -> Vec3,
+) -> Vec3 {
+    let [mut x, mut y, mut z] = start.to_array().map(|part| [part; TriangleLanes::COUNT]);
+    for lanes in triangles {
+        for lane in 0..TriangleLanes::COUNT {
+            (x[lane], y[lane], z[lane]) = join(of(lanes.get(lane)), vec3(x[lane], y[lane], z[lane])).into();
+        }
+    }
+    for half in (1..=TriangleLanes::COUNT.ilog2()).map(|step| TriangleLanes::COUNT >> step) {
+        for lane in 0..half {
+            let at = |lane: usize| vec3(x[lane], y[lane], z[lane]);
+            (x[lane], y[lane], z[lane]) = join(at(lane + half), at(lane)).into();
+        }
+    }
+    vec3(x[0], y[0], z[0])
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn box_and_cone(triangles: &[TriangleLanes]) -> ([Vec3; 2], NormalCone) {
+    let min = fold(triangles, Vec3::INFINITY, |[a, b, c]| a.min(b).min(c), Vec3::min);
+    let max = fold(triangles, Vec3::NEG_INFINITY, |[a, b, c]| a.max(b).max(c), Vec3::max);
+    // Fourth powers of lengths must fit single floats, whatever the mesh's units.
+    let scale = (max - min).max_element().recip();
+    let normal = |[a, b, c]: [Vec3; 3]| ((b - a) * scale).cross((c - a) * scale);
+    let axis = fold(triangles, Vec3::ZERO, normal, Vec3::add).normalize_or_zero();
+    // Signed squares order as the cosines do, and need no root. A triangle with no area cannot show, and its
+    // zero over zero drops out of `min`.
+    let signed_square = |triangle| {
+        let (normal, along) = (normal(triangle), normal(triangle).dot(axis));
+        Vec3::splat(along * along.abs() / normal.length_squared())
+    };
+    // The slack covers rounding, here and in the rasteriser.
+    let least = fold(triangles, Vec3::splat(axis.length()), signed_square, Vec3::min).x - 0.002;
+    ([min, max], NormalCone { axis, sine: if least > 0.0 { (1.0 - least).sqrt() } else { f32::INFINITY } })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cluster_has_its_exact_box_and_faces_away_only_if_all_of_it_does() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for unit in [1e-15, 1.0, 1e15] {
+            let sizes = Offsets::from_sizes((0..40).map(|_| random.usize(1..100)));
+            let mut part = || random.f32() - 0.5;
+            // Each leans up to about 20 degrees from z.
+            let mut triangle = |_| {
+                let at = vec3(part(), part(), part());
+                [at, at + vec3(1.0, 0.0, 0.5 * part()), at + vec3(0.0, 1.0, 0.5 * part())]
+                    .map(|corner| corner * unit)
+            };
+            let triangles = Vec::from_iter((0..sizes.total()).map(&mut triangle));
+
+            let fitted = cluster_bounds(&sizes, None, 3, triangles.as_flattened(), DVec3::ZERO);
+
+            for ((places, bounds), cone) in sizes.ranges().zip(fitted.tree.leaves()).zip(&fitted.cones) {
+                let own = Vec::from_iter(triangles[places].iter().map(|corners| corners.map(Vec3::as_dvec3)));
+                assert_eq!(*bounds, Bounds::of(own.as_flattened()));
+                assert!(cone.faces_away(DVec3::NEG_Z, 0.0));
+                for eye in (0..50).map(|_| vec3(part(), part(), part()).as_dvec3()) {
+                    let shows = |&[a, b, c]: &[DVec3; 3]| (b - a).cross(c - a).dot(eye) > 0.0;
+                    assert!(!(cone.faces_away(eye, 0.0) && own.iter().any(shows)));
+                }
+            }
+        }
+    }
 }

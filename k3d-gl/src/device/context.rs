@@ -73,19 +73,25 @@ impl Device {
         let config = unsafe {
             Display::Egl(egl::display::Display::with_device(device, None)?).find_configs(template)?.next()
         };
-        let context =
-            create(&config.context("EGL offers no configuration")?, None)?.treat_as_possibly_current();
+        let is_software = device.extensions().contains("EGL_MESA_device_software");
+        let context = create(&config.context("EGL offers no configuration")?, None, is_software)?
+            .treat_as_possibly_current();
         Self::new(Context { context, window: None })
     }
 }
 
-fn create(config: &Config, window: Option<RawWindowHandle>) -> Result<NotCurrentContext> {
-    let attributes = ContextAttributesBuilder::new()
-        .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
-        .with_profile(GlProfile::Core)
-        .build(window);
-    // SAFETY: the window, if there is one, is kept alive beside the context.
-    Ok(unsafe { config.display().create_context(config, &attributes) }?)
+/// A core context, unless a compatibility one is wanted and there. A software renderer is quicker in that.
+fn create(config: &Config, window: Option<RawWindowHandle>, compatible: bool) -> Result<NotCurrentContext> {
+    let with = |profile| {
+        let attributes = ContextAttributesBuilder::new()
+            .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
+            .with_profile(profile)
+            .build(window);
+        // SAFETY: the window, if there is one, is kept alive beside the context.
+        unsafe { config.display().create_context(config, &attributes) }
+    };
+    let wanted = compatible.then(|| with(GlProfile::Compatibility).ok()).flatten();
+    Ok(wanted.map_or_else(|| with(GlProfile::Core), Ok)?)
 }
 
 /// Views draw off screen, so the plainest surface will do. glutin fails before offering none.
@@ -133,13 +139,19 @@ impl Window {
         let (window, config) = build(builder, template).map_err(|error| anyhow!("{error}"))?;
         let window = Rc::new(window.context("no window was made")?);
 
-        let attributes = window.build_surface_attributes(Default::default())?;
-        // SAFETY: the window is kept alive beside the surface.
-        let surface = unsafe { config.display().create_window_surface(&config, &attributes) }?;
-        let context = create(&config, Some(window.window_handle()?.as_raw()))?.make_current(&surface)?;
-        // Not every driver can wait for the display, and drawing works without.
-        let _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
-        let device = Device::new(Context { context, window: Some((surface, window.clone())) })?;
+        let open = |compatible| {
+            let attributes = window.build_surface_attributes(Default::default())?;
+            // SAFETY: the window is kept alive beside the surface.
+            let surface = unsafe { config.display().create_window_surface(&config, &attributes) }?;
+            let context = create(&config, Some(window.window_handle()?.as_raw()), compatible)?
+                .make_current(&surface)?;
+            // Not every driver can wait for the display, and drawing works without.
+            let _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
+            Device::new(Context { context, window: Some((surface, window.clone())) })
+        };
+        // Only a context can tell who draws.
+        let hardware = Some(open(false)?).filter(|device| !device.is_software);
+        let device = hardware.map_or_else(|| open(true), Ok)?;
         Ok(Self { gpu: Gpu::new(device), window })
     }
 

@@ -7,6 +7,7 @@
 
 mod context;
 mod draw;
+mod in_place;
 mod objects;
 mod shader;
 mod target;
@@ -39,6 +40,11 @@ pub struct Device {
     /// Whether the CPU does the drawing.
     pub is_software: bool,
     largest_side: u32,
+    /// Whether its profile is the compatibility one, rather than core.
+    is_compatible: bool,
+    in_place: Option<in_place::InPlace>,
+    /// What the vertex attributes point into, which must outlive the draws.
+    streams: RefCell<[Option<Buffer>; draw::LOCATIONS]>,
 }
 
 impl Device {
@@ -48,17 +54,33 @@ impl Device {
         // SAFETY: the context was just made current, and its own display gives the functions.
         let gl = unsafe { glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name)) };
         // SAFETY: these take no pointers.
-        let (vertex_array, renderer) = unsafe {
+        let (renderer, profile) = unsafe {
             gl.enable(glow::PROGRAM_POINT_SIZE);
-            (gl.create_vertex_array().ok(), gl.get_parameter_string(glow::RENDERER))
+            (gl.get_parameter_string(glow::RENDERER), gl.get_parameter_i32(glow::CONTEXT_PROFILE_MASK))
         };
+        let is_compatible = profile as u32 & glow::CONTEXT_COMPATIBILITY_PROFILE_BIT != 0;
         let is_software = ["llvmpipe", "softpipe", "SwiftShader"].iter().any(|name| renderer.contains(name));
         if is_software {
             keep_freed_memory();
         }
-        let (gl, (dropped, spares)) = (Arc::new(gl), Default::default());
-        let device =
-            Self { gl, vertex_array, context, dropped, spares, renderer, is_software, largest_side: 0 };
+        let in_place = in_place::InPlace::load(&gl, &display).filter(|_| is_software && is_compatible);
+        // Only the default vertex array can point into our memory, and only a compatibility context has one.
+        // SAFETY: takes no arguments.
+        let vertex_array = in_place.is_none().then(|| unsafe { gl.create_vertex_array().ok() }).flatten();
+        let (gl, (dropped, spares, streams)) = (Arc::new(gl), Default::default());
+        let device = Self {
+            gl,
+            vertex_array,
+            context,
+            dropped,
+            spares,
+            renderer,
+            is_software,
+            largest_side: 0,
+            is_compatible,
+            in_place,
+            streams,
+        };
 
         let largest_side =
             device.limit(glow::MAX_TEXTURE_SIZE).min(device.limit(glow::MAX_RENDERBUFFER_SIZE));
@@ -71,11 +93,17 @@ impl Device {
         // SAFETY: these take no pointers. They undo what a user interface on this context may have left.
         unsafe {
             self.gl.bind_vertex_array(self.vertex_array);
+            self.gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, None);
             self.gl.disable(glow::SCISSOR_TEST);
             self.gl.color_mask(true, true, true, true);
         }
         self.spares.borrow_mut().append(&mut self.dropped.lock());
         Ok(())
+    }
+
+    /// The most that a vertex moves when it is snapped, in pixels, if draws can list triangles in place.
+    pub fn snap(&self) -> Option<f32> {
+        self.in_place.as_ref().map(|in_place| in_place.snap)
     }
 
     /// Starts the work queued so far.
@@ -86,6 +114,7 @@ impl Device {
 
     /// Waits for all queued work, frees the spares that were not used, and reports whether any call failed.
     pub fn finish(&self) -> Result<()> {
+        self.reset_streams();
         self.spares.take().into_iter().for_each(|name| name.delete(&self.gl));
         // SAFETY: these take no arguments.
         let error = unsafe {

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use glow::{HasContext, PixelUnpackData};
 use k3d_core::cache::Footprint;
 use k3d_core::paint::Image;
-use k3d_core::{Error, Result, ensure};
+use k3d_core::{Array, Error, Result, ensure};
 use parking_lot::Mutex;
 
 use super::Device;
@@ -53,21 +53,43 @@ impl<T: Copy> Drop for Owned<T> {
     }
 }
 
-/// Bytes on the GPU. Clones share them.
+/// Bytes that the renderer can read. Clones share them.
 #[derive(Clone)]
-pub struct Buffer {
-    object: Arc<Owned<(glow::Buffer, usize)>>,
+pub struct Buffer(pub(super) Storage);
+
+#[derive(Clone)]
+pub(super) enum Storage {
+    Uploaded(Arc<Owned<(glow::Buffer, usize)>>),
+    /// A software renderer reads them where they are.
+    InPlace(Arc<dyn Bytes>),
+}
+
+pub(super) trait Bytes: Send + Sync {
+    fn as_bytes(&self) -> &[u8];
+}
+
+impl<T: Pod + Send + Sync> Bytes for Array<T> {
+    fn as_bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(self)
+    }
 }
 
 impl Buffer {
-    pub(super) fn name(&self) -> glow::Buffer {
-        self.object.name.0
+    /// What it was made of, if that stayed in this process's memory.
+    pub fn in_place<T: Pod>(&self) -> Option<&[T]> {
+        match &self.0 {
+            Storage::Uploaded(_) => None,
+            Storage::InPlace(array) => Some(bytemuck::cast_slice(array.as_bytes())),
+        }
     }
 }
 
 impl Footprint for Buffer {
     fn bytes(&self) -> usize {
-        self.object.name.1
+        match &self.0 {
+            Storage::Uploaded(object) => object.name.1,
+            Storage::InPlace(array) => array.as_bytes().len(),
+        }
     }
 }
 
@@ -91,25 +113,28 @@ impl Device {
         Ok(Owned { name: created.map_err(Error::msg)?, kind, dropped: self.dropped.clone() })
     }
 
-    pub fn buffer<T: Pod>(&self, data: &[T]) -> Result<Buffer> {
-        let bytes = bytemuck::cast_slice(data);
+    /// It may keep `data`, so it must not be filed under that: it would never be dropped.
+    pub fn buffer<T: Pod + Send + Sync>(&self, data: Array<T>) -> Result<Buffer> {
+        let bytes = data.as_bytes();
         ensure!(
             i32::try_from(bytes.len()).is_ok(),
             "an array of {} bytes is too large to draw; the limit is 2 GiB",
             bytes.len()
         );
+        if self.in_place.is_some() {
+            return Ok(Buffer(Storage::InPlace(Arc::new(data))));
+        }
         let spare = self.spare_buffer(bytes.len());
         // SAFETY: GL copies exactly the slice, and a spare buffer is as large.
         unsafe {
             let name = spare.map_or_else(|| self.gl.create_buffer(), Ok);
-            let buffer =
-                Buffer { object: Arc::new(self.own(name.map(|name| (name, bytes.len())), Name::Buffer)?) };
-            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.name()));
+            let object = self.own(name.map(|name| (name, bytes.len())), Name::Buffer)?;
+            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(object.name.0));
             match spare {
                 Some(_) => self.gl.buffer_sub_data_u8_slice(glow::ARRAY_BUFFER, 0, bytes),
                 None => self.gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytes, glow::STATIC_DRAW),
             }
-            Ok(buffer)
+            Ok(Buffer(Storage::Uploaded(Arc::new(object))))
         }
     }
 

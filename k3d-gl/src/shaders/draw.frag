@@ -49,10 +49,12 @@ float k3d_coverage() {
 vec3 k3d_lit(vec3 color, vec3 facing) {
     const vec3 KEY = normalize(vec3(-0.45, 0.75, 0.5)), FILL = normalize(vec3(0.85, -0.1, 0.3));
     const vec3 GLINT = normalize(KEY + vec3(0.0, 0.0, 1.0));
-    vec3 normal = facing * (inversesqrt(max(dot(facing, facing), 1e-37)) * (gl_FrontFacing ? 1.0 : -1.0));
-    float light = 0.15 + 0.72 * max(dot(normal, KEY), 0.0) + 0.22 * max(dot(normal, FILL), 0.0)
-        + 0.28 * normal.z * normal.z;
-    float glint = max(dot(normal, GLINT), 0.0);
+    // The length is divided out last, so that the rest need not wait for its root.
+    float shrink = inversesqrt(max(dot(facing, facing), 1e-37));
+    vec3 normal = gl_FrontFacing ? facing : -facing;
+    float direct = max(dot(normal, 0.72 * KEY), 0.0) + max(dot(normal, 0.22 * FILL), 0.0);
+    float light = 0.15 + (direct + 0.28 * normal.z * normal.z * shrink) * shrink;
+    float glint = max(dot(normal, GLINT), 0.0) * shrink;
     for (int squaring = 0; squaring < 5; squaring++) glint *= glint;
     // Colours are sRGB and light is linear; a square root is close to the curve between them.
     return color * sqrt(light) + 0.1 * glint;

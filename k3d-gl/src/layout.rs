@@ -1,0 +1,89 @@
+//! The order in which a draw's vertices and primitives go to the renderer.
+
+use k3d_core::cache::Key;
+use k3d_core::data::{Reuse, Shared};
+use k3d_core::geometry::{self, ClusterBounds, MortonOrder};
+use k3d_core::paint::{Frame, Recorded, Shape};
+use k3d_core::prelude::*;
+
+/// That of the vertices, unless it is their own.
+pub type Order<'a> = Option<&'a Shared<MortonOrder>>;
+
+/// A draw's vertices in spatial order, which clusters are cut from and which makes fetching them local.
+///
+/// Any order is correct, so it is filed under topology and outlasts moves of the points. All draws on a
+/// mesh's own points share one, and so share their buffers. It does break ties of depth, so a film has its own.
+pub fn vertex_order(recorded: &Recorded, frame: &Frame, cache: &Cache) -> Shared<MortonOrder> {
+    let Recorded { draw, mesh, .. } = recorded;
+    let topology =
+        if is_on_face_points(recorded) { Some(mesh.faces().corners()) } else { draw.indices.as_ref() };
+    let outlasts_moves = topology.is_some() && frame.occasion.has_memory();
+    let key = Key::new::<MortonOrder>().with(topology).with((!outlasts_moves).then_some(&draw.positions));
+    cache.get_or_build(&key.with(draw.positions.len()), || Shared::new(MortonOrder::of(&draw.positions)))
+}
+
+pub fn is_on_face_points(Recorded { draw, mesh, .. }: &Recorded) -> bool {
+    draw.positions.is(mesh.points()) && !mesh.faces().is_empty()
+}
+
+pub fn arranged<T: Copy + Sync, U: Send>(
+    values: &[T],
+    order: Order,
+    convert: impl Fn(T) -> U + Sync,
+) -> Array<U> {
+    parallel::tabulate(values.len(), |place| convert(values[order.map_or(place, |order| order.index(place))]))
+        .into()
+}
+
+/// A draw's positions, from its origin.
+pub fn positions(Recorded { draw, origin, .. }: &Recorded, order: Order) -> Array<Vec3> {
+    arranged(&draw.positions, order, |at| (at - origin).as_vec3())
+}
+
+/// The origin moves with the mesh's points, so [`positions`] go with them.
+pub fn positions_key<'a>(Recorded { draw, mesh, origin, .. }: &'a Recorded, order: Order<'a>) -> Key<'a> {
+    Key::new::<DVec3>().with(&draw.positions).with(mesh.points()).with(*origin).with(order)
+}
+
+/// The places of the vertices of `primitives`, or else of all in turn.
+pub fn indices(draw: &Draw, primitives: Option<&Array<u32>>, order: &MortonOrder) -> Array<u32> {
+    let places = order.places();
+    let fill = |place: usize, row: &mut [u32]| {
+        let vertices = draw.vertices(primitives.map_or(place, |all| all[place] as usize));
+        row.iter_mut().zip(vertices).for_each(|(entry, vertex)| *entry = places[vertex as usize]);
+    };
+    parallel::fill_rows(&Offsets::uniform(draw.primitive_count(), draw.shape as usize), fill).into()
+}
+
+pub fn indices_key<'a>(draw: &'a Draw, primitives: Option<&'a Array<u32>>, order: Order<'a>) -> Key<'a> {
+    Key::new::<u32>().with(draw.indices.as_ref()).with(primitives).with(order)
+}
+
+/// A large draw, laid out cluster by cluster.
+pub struct Clusters {
+    pub primitives: Ragged<u32>,
+    pub positions: Array<Vec3>,
+    /// Plain points need none, as they lie as their vertices do.
+    pub indices: Option<Array<u32>>,
+    pub bounds: Shared<ClusterBounds>,
+}
+
+impl Clusters {
+    pub fn of(recorded: &Recorded, order: &Shared<MortonOrder>, cache: &Cache) -> Self {
+        let (draw, size) = (&recorded.draw, recorded.draw.shape as usize);
+        let primitives = cache.get(geometry::clusters, (draw.indices.as_ref(), size, order));
+        let positions =
+            cache.get_or_build(&positions_key(recorded, Some(order)), || positions(recorded, Some(order)));
+        let indices = (draw.indices.is_some() || draw.shape != Shape::Points).then(|| {
+            let primitives = Some(primitives.values());
+            cache.get_or_build(&indices_key(draw, primitives, Some(order)), || {
+                indices(draw, primitives, order)
+            })
+        });
+        let bounds = cache.get(
+            geometry::cluster_bounds,
+            (primitives.offsets(), indices.as_ref(), size, &positions, recorded.origin),
+        );
+        Self { primitives, positions, indices, bounds }
+    }
+}
