@@ -1,6 +1,6 @@
 //! k3d's entrant in the peer benchmark. `../peers/README.md` defines the rows.
 //!
-//! Usage: `k3d-bench ROW VARIANT INPUT OUT_FOLDER`, `k3d-bench scaling` or `k3d-bench wide [NAME...]`.
+//! Usage: `k3d-bench ROW VARIANT INPUT OUT_FOLDER`, `k3d-bench scaling [NAME...]` or `k3d-bench wide [NAME...]`.
 //! It does what users do: it sets properties of nodes in a
 //! document, and asks for the result.
 
@@ -21,13 +21,13 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> Result<()> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
     match Vec::from_iter(arguments.iter().map(String::as_str))[..] {
-        ["scaling"] => return scaling::report(),
+        ["scaling", ..] => return scaling::report(&arguments[1..]),
         ["wide", ..] => return wide::report(&arguments[1..]),
         ["wide-case", name, shape] => return wide::case(name, shape),
         _ => {}
     }
     let [row, variant, input, out] = &arguments[..] else {
-        bail!("usage: k3d-bench ROW VARIANT INPUT OUT_FOLDER | scaling | wide [NAME...]")
+        bail!("usage: k3d-bench ROW VARIANT INPUT OUT_FOLDER | scaling [NAME...] | wide [NAME...]")
     };
     let mut job =
         Job { variant: variant.clone(), input: input.into(), out: out.into(), times_ms: Vec::new() };

@@ -10,13 +10,23 @@ use k3d_host::{Loading, Plugins};
 
 use crate::harness::{document, megabytes};
 
-pub fn report() -> Result<()> {
-    [100_000, 100].into_iter().try_for_each(instances)?;
-    deformers()?;
-    poly_table()?;
-    changing_shader()?;
-    expressions()?;
-    plugin_painters()
+/// The cases with these names, or all.
+pub fn report(names: &[String]) -> Result<()> {
+    type Case = fn() -> Result<()>;
+    let cases: [(&str, Case); 9] = [
+        ("instance-memory", instance_memory),
+        ("instances", || [100_000, 100].into_iter().try_for_each(instances)),
+        ("deformers", deformers),
+        ("poly-tables", || poly_table("a table each", TABLES)),
+        ("poly-colors", || poly_table("with colours", COLORED)),
+        ("poly-flat", || poly_table("flat", FLAT)),
+        ("shaders", changing_shader),
+        ("expressions", expressions),
+        ("plugins", plugin_painters),
+    ];
+    let mut chosen =
+        cases.iter().filter(|(name, _)| names.is_empty() || names.iter().any(|other| other == name));
+    chosen.try_for_each(|(_, case)| case())
 }
 
 /// The median of some runs of `work`, in milliseconds.
@@ -34,7 +44,7 @@ fn median(mut times: Vec<f64>) -> f64 {
 }
 
 fn instances(count: u32) -> Result<()> {
-    let (mut doc, before) = (document(), megabytes("VmRSS")?);
+    let mut doc = document();
     let cube = doc.add("PolyCube", props! { width: 0.5, height: 0.5, depth: 0.5 })?;
     let position = |place: u32| dvec3((place % 316).into(), (place / 316).into(), 0.0);
     let mut nodes = Vec::new();
@@ -44,30 +54,45 @@ fn instances(count: u32) -> Result<()> {
         }
         Ok(doc.scene().map(drop)?)
     })?;
-    let bytes_each = || megabytes("VmRSS").map(|now| (now - before) * 1024.0 * 1024.0 / f64::from(count));
-    let at_first = bytes_each()?;
     let to_move = median_ms(99, |run| {
         let place = run * 7919 % count;
         doc.set(nodes[place as usize], "position", position(place) + DVec3::Z)?;
         Ok(doc.scene().map(drop)?)
     })?;
-    // The allocator gives memory back a second after it was freed, when it is next used.
-    std::thread::sleep(Duration::from_millis(1200));
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(64 << 20)));
-    let later = bytes_each()?;
     let mut view = View::new(&Gpu::headless()?, Default::default());
     view.settings.samples = 1;
     view.settings.frame_all(doc.scene()?);
     let to_draw = median_ms(5, |_| view.render(doc.scene()?).map(drop))?;
     println!(
-        "{count} instances: {to_add:.1} ms to add, {:.0} µs to move one, {to_draw:.1} ms a frame",
-        to_move * 1e3
+        "{count} instances: {to_add:.1} ms to add, {:.0} µs to move one, {to_draw:.1} ms a frame in {} calls",
+        to_move * 1e3,
+        view.stats().draw_calls
     );
-    if count >= 10_000 {
+    Ok(())
+}
+
+/// The first lot also pays for the allocator's half-used huge pages, and the second does not.
+fn instance_memory() -> Result<()> {
+    const COUNT: u32 = 100_000;
+    let settled = || {
+        // The allocator gives memory back a second after it was freed, when it is next used.
+        std::thread::sleep(Duration::from_millis(1200));
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(64 << 20)));
+        megabytes("VmRSS")
+    };
+    let mut doc = document();
+    let (cube, mut before) = (doc.add("PolyCube", props! {})?, settled()?);
+    for lot in ["first", "next"] {
+        for place in 0..COUNT {
+            doc.add("MeshInstance", props! { input_mesh: cube, position: [place, 0, 0] })?;
+        }
+        doc.scene()?;
+        let now = settled()?;
         println!(
-            "  {at_first:.0} bytes each at first and {later:.0} a second later, in {} draw calls",
-            view.stats().draw_calls
+            "the {lot} {COUNT} instances: {:.0} bytes each",
+            (now - before) * 1048576.0 / f64::from(COUNT)
         );
+        before = now;
     }
     Ok(())
 }
@@ -84,31 +109,30 @@ fn deformers() -> Result<()> {
     Ok(())
 }
 
-fn poly_table() -> Result<()> {
-    const TABLES: &str = "for i = 1, 1000000 do point[i], pref[i] = {p = {i, i % 7, 0.5}}, i end";
-    const COLORED: &str =
-        "for i = 1, 1000000 do point[i], pref[i] = {p = {i, i % 7, 0.5}, color = {1, i / 1e6, 0}}, i end";
-    const FLAT: &str = "local p = {} point.p = p for i = 1, 1000000 do p[3*i-2], p[3*i-1], p[3*i], pref[i] = i, i % 7, 0.5, i end";
-    for (form, build) in [("a table each", TABLES), ("with colours", COLORED), ("flat", FLAT)] {
-        let time = |last_line: &str| {
-            let times = (0..7).map(|_| {
-                let mut doc = document();
-                let script = format!("local point, pref = {{}}, {{}} {build} {last_line}");
-                let node = doc.add("LuaPoly", props! { script: &*script })?;
-                doc.mesh(node)?;
-                // The state is freed on another thread.
-                std::thread::sleep(doc[node].took());
-                Ok(doc[node].took().as_secs_f64() * 1e3)
-            });
-            times.collect::<Result<_>>().map(median)
-        };
-        let (to_build, in_all) =
-            (time("")?, time("poly{point = point, prim = {{type = 'points', pref = pref}}}")?);
-        println!(
-            "poly() with 1,000,000 points, {form}: Lua builds it in {to_build:.0} ms, k3d reads it in {:.0}",
-            in_all - to_build
-        );
-    }
+const TABLES: &str = "for i = 1, 1000000 do point[i], pref[i] = {p = {i, i % 7, 0.5}}, i end";
+const COLORED: &str =
+    "for i = 1, 1000000 do point[i], pref[i] = {p = {i, i % 7, 0.5}, color = {1, i / 1e6, 0}}, i end";
+const FLAT: &str = "local p = {} point.p = p for i = 1, 1000000 do p[3*i-2], p[3*i-1], p[3*i], pref[i] = i, i % 7, 0.5, i end";
+
+fn poly_table(form: &str, build: &str) -> Result<()> {
+    let time = |last_line: &str| {
+        let times = (0..7).map(|_| {
+            let mut doc = document();
+            let script = format!("local point, pref = {{}}, {{}} {build} {last_line}");
+            let node = doc.add("LuaPoly", props! { script: &*script })?;
+            doc.mesh(node)?;
+            // The state is freed on another thread.
+            std::thread::sleep(doc[node].took());
+            Ok(doc[node].took().as_secs_f64() * 1e3)
+        });
+        times.collect::<Result<_>>().map(median)
+    };
+    let (to_build, in_all) =
+        (time("")?, time("poly{point = point, prim = {{type = 'points', pref = pref}}}")?);
+    println!(
+        "poly() with 1,000,000 points, {form}: Lua builds it in {to_build:.0} ms, k3d reads it in {:.0}",
+        in_all - to_build
+    );
     Ok(())
 }
 

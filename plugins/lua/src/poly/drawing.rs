@@ -126,11 +126,13 @@ impl Drawing {
             }
         }
         budget.spend::<DVec3>(object.points.len())?;
-        object.points.iter_mut().for_each(|point| *point = pen.matrix.transform_point3(*point));
-        ensure!(
-            object.points.iter().all(|point| point.is_finite()),
-            "the transform takes a point to infinity"
-        );
+        if pen.matrix != DAffine3::IDENTITY {
+            object.points.iter_mut().for_each(|point| *point = pen.matrix.transform_point3(*point));
+            ensure!(
+                object.points.iter().all(|point| point.is_finite()),
+                "the transform takes a point to infinity"
+            );
+        }
         join(&mut self.points, object.points);
         self.vertex_count += object.vertices.len();
         self.object_count += 1;
@@ -239,6 +241,8 @@ impl Drawing {
             budget.spend::<[u32; 4]>(prim.references.len() + 1)?;
             let block = &mut self.blocks[place_of(kind)];
             block.corners.reserve(prim.references.len());
+            let least = if kind == Kind::Particle { prim.references.len() } else { 0 };
+            [&mut block.sizes, &mut block.prims].into_iter().for_each(|list| list.reserve(least));
             prim.order.for_each(&object.references[prim.references.clone()], |references| {
                 let start = block.corners.len();
                 let point = |&one: &u32| {

@@ -254,8 +254,11 @@ fn flat_points(p: Raw, reader: &mut Reader) -> Located<Vec<DVec3>> {
     let mut numbers = Vec::with_capacity(list.len());
     each_number(list, |number| {
         numbers.push(number);
-        if number.is_finite() { Ok(()) } else { Err(here(format_args!("{number} is not finite"))) }
+        Ok(())
     })?;
+    if let Some(place) = parallel::position(&numbers, |number| !number.is_finite()) {
+        return Err(format!("[{}]{}", place + 1, here(format_args!("{} is not finite", numbers[place]))));
+    }
     Ok(bytemuck::cast_vec(numbers))
 }
 
