@@ -40,10 +40,12 @@ bench:
 	tests/peers/run.py $(ARGS)
 	$(if $(ARGS),,cargo run --quiet --release --locked --bin k3d-bench -- scaling)
 
-# Every node, painter and format at three sizes. ARGS picks some by name.
+# Every node, painter and format at three sizes, and some jobs through each interface. ARGS picks some by name.
 bench-wide:
 	@scripts/need-packages $(HEADLESS)
+	cargo build --release --locked --bin k3d --bin k3d-bench
 	cargo run --quiet --release --locked --bin k3d-bench -- wide $(ARGS)
+	$(if $(ARGS),,cargo run --quiet --release --locked --bin k3d-bench -- interfaces)
 
 # The long form of the test that edits, undoes, draws and picks at random.
 soak:

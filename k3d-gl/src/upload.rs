@@ -79,10 +79,8 @@ impl Gpu {
 
     /// The indices of each ladder that is there. All go up at once, so that a later zoom uploads nothing.
     pub(crate) fn ladders(&self, item: &Item) -> Result<Vec<Option<Buffer>>> {
-        let upload = |Ladder { indices, .. }: &Ladder| {
-            self.resident(&Key::new::<Ladder>().with(indices), |device| {
-                device.buffer(indices.to_vec().into())
-            })
+        let upload = |Ladder { identity, indices, .. }: &Ladder| {
+            self.resident(&Key::new::<Ladder>().with(identity), |device| device.buffer(indices.clone()))
         };
         item.ladders()
             .map(|ladder| ladder.filter(|ladder| !ladder.indices.is_empty()).map(upload).transpose())

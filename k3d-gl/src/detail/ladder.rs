@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use k3d_core::data::Shared;
 use k3d_core::geometry::Groups;
 use k3d_core::paint::{Input, Shape};
 use k3d_core::prelude::*;
@@ -15,6 +16,8 @@ const MOST_ATTRIBUTES: usize = 32;
 /// The levels of a piece, from fine to coarse.
 #[derive(Default)]
 pub struct Ladder {
+    /// What its buffer is filed under.
+    pub identity: Shared<()>,
     /// All levels' primitives, as places among the uploaded vertices.
     pub indices: Array<u32>,
     /// How far each level strays, in mesh units, and its primitives.

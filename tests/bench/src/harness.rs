@@ -74,3 +74,8 @@ impl Twist {
         doc.set(self.node, "angle", (0.1 + 0.05 * f64::from(step)) * self.reach)
     }
 }
+
+pub fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}

@@ -1,11 +1,11 @@
 //! k3d's entrant in the peer benchmark. `../peers/README.md` defines the rows.
 //!
-//! Usage: `k3d-bench ROW VARIANT INPUT OUT_FOLDER`, `k3d-bench scaling [NAME...]` or `k3d-bench wide [NAME...]`.
-//! It does what users do: it sets properties of nodes in a
-//! document, and asks for the result.
+//! Usage: `k3d-bench ROW VARIANT INPUT OUT_FOLDER`, `k3d-bench scaling [NAME...]`, `k3d-bench wide [NAME...]` or
+//! `k3d-bench interfaces`. It does what users do: it sets properties of nodes in a document, and asks for the result.
 
 mod frames;
 mod harness;
+mod interfaces;
 mod meshes;
 mod scaling;
 mod wide;
@@ -22,12 +22,16 @@ fn main() -> Result<()> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
     match Vec::from_iter(arguments.iter().map(String::as_str))[..] {
         ["scaling", ..] => return scaling::report(&arguments[1..]),
+        ["interfaces"] => return interfaces::report(),
+        ["job", node, output] => return interfaces::job(node, output.as_ref()),
         ["wide", ..] => return wide::report(&arguments[1..]),
         ["wide-case", name, shape] => return wide::case(name, shape),
         _ => {}
     }
     let [row, variant, input, out] = &arguments[..] else {
-        bail!("usage: k3d-bench ROW VARIANT INPUT OUT_FOLDER | scaling [NAME...] | wide [NAME...]")
+        bail!(
+            "usage: k3d-bench ROW VARIANT INPUT OUT_FOLDER | scaling [NAME...] | wide [NAME...] | interfaces"
+        )
     };
     let mut job =
         Job { variant: variant.clone(), input: input.into(), out: out.into(), times_ms: Vec::new() };

@@ -8,7 +8,7 @@ use k3d_core::{Document, props};
 use k3d_gl::{Gpu, View};
 use k3d_host::{Loading, Plugins};
 
-use crate::harness::{document, megabytes};
+use crate::harness::{document, median, megabytes};
 
 /// The cases with these names, or all.
 pub fn report(names: &[String]) -> Result<()> {
@@ -36,11 +36,6 @@ fn median_ms(runs: u32, mut work: impl FnMut(u32) -> Result<()>) -> Result<f64> 
         work(run).map(|()| started.elapsed().as_secs_f64() * 1e3)
     };
     (0..runs).map(time).collect::<Result<_>>().map(median)
-}
-
-fn median(mut times: Vec<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
 }
 
 fn instances(count: u32) -> Result<()> {

@@ -25,14 +25,18 @@ pub fn report(filters: &[String]) -> Result<()> {
             Category::Sources if counts(node).is_empty() => &[],
             Category::Sources => &["counts"],
             _ if ["Revolve", "Sweep", "CopyAlongCurve", "CurvePainter"].contains(&&*node.name) => &["curve"],
+            // These need a solid.
+            _ if ["Boolean", "ConvexHull"].contains(&&*node.name) => &["irregular"],
             Category::Painters => &["grid", "irregular"],
             _ if takes_mesh(node) && node.output_type() != Type::Camera => &["grid", "irregular"],
             _ => &[],
         };
         cases.extend(shapes.iter().map(|shape| (node.name.to_string(), *shape)));
     }
-    for (extension, verb) in
-        registry.extensions().flat_map(|extension| [(extension, "write"), (extension, "read")])
+    for (extension, verb) in registry
+        .extensions()
+        .flat_map(|extension| [(extension, "write"), (extension, "read")])
+        .filter(|&case| case != ("k3d", "write"))
     {
         cases.extend(["grid", "irregular"].map(|shape| (format!("{verb}.{extension}"), shape)));
     }
@@ -74,7 +78,15 @@ pub fn case(name: &str, shape: &str) -> Result<()> {
 
 /// Seconds, and the elements that went in or came out, whichever are more.
 fn time(name: &str, shape: &str, size: u32, gpu: Option<&Gpu>) -> Result<(f64, usize)> {
-    let (mut doc, mesh, folder) = (document(), input(shape, size)?, tempfile::tempdir()?);
+    let (mut doc, mut mesh, folder) = (document(), input(shape, size)?, tempfile::tempdir()?);
+    if name == "SelectByAttribute" {
+        let groups = Vec::from_iter((0..mesh.faces().len() as u32).map(|face| face % 3));
+        mesh = mesh.with_attribute(
+            Domain::FACE,
+            names::GROUP,
+            Attribute::indexed(["a", "b", "c"].map(String::from), groups),
+        );
+    }
     let elements = |mesh: &Mesh| mesh.faces().len().max(mesh.points().len());
     let timed = |work: &mut dyn FnMut() -> Result<usize>| {
         let started = Instant::now();
@@ -83,7 +95,10 @@ fn time(name: &str, shape: &str, size: u32, gpu: Option<&Gpu>) -> Result<(f64, u
     if let Some((verb, extension)) = name.split_once('.') {
         let path = folder.path().join(format!("mesh.{extension}"));
         doc.add("MeshInstance", props! { input_mesh: mesh.clone() })?;
-        let written = timed(&mut || doc.export(&path).map(|_| 0))?;
+        let written = timed(&mut || match extension {
+            "k3d" => Ok(std::fs::write(&path, as_k3d_xml(&mesh)).map(|()| 0)?),
+            _ => doc.export(&path).map(|_| 0),
+        })?;
         let reader = doc.add("MeshReader", props! { file: path })?;
         return if verb == "write" { Ok(written) } else { timed(&mut || doc.mesh(reader).map(|_| 0)) };
     }
@@ -104,7 +119,33 @@ fn time(name: &str, shape: &str, size: u32, gpu: Option<&Gpu>) -> Result<(f64, u
     })
 }
 
-fn input(shape: &str, size: u32) -> Result<Mesh> {
+/// k3d only reads this format.
+fn as_k3d_xml(mesh: &Mesh) -> String {
+    let (faces, points) =
+        (mesh.faces(), mesh.points().iter().map(|DVec3 { x, y, z }| format!("{x} {y} {z} ")));
+    let array = |name: &str, count: usize, value: &dyn Fn(u32) -> u32| {
+        let values = String::from_iter((0..count as u32).map(|at| format!("{} ", value(at))));
+        format!(r#"<array name="{name}" type="k3d::uint_t">{values}</array>"#)
+    };
+    let tables = [
+        (
+            "face",
+            array("face_first_loops", faces.len(), &|face| face)
+                + &array("face_loop_counts", faces.len(), &|_| 1),
+        ),
+        ("loop", array("loop_first_edges", faces.len(), &|face| faces.corners_of(face).start)),
+        ("edge", array("clockwise_edges", faces.corners().len(), &|corner| faces.next(corner))),
+        ("vertex", array("vertex_points", faces.corners().len(), &|corner| faces.point(corner))),
+    ];
+    format!(
+        r#"<k3dml><mesh_arrays><points>{}</points><primitives><primitive type="polyhedron">
+        <structure>{}</structure></primitive></primitives></mesh_arrays></k3dml>"#,
+        String::from_iter(points),
+        tables.map(|(name, arrays)| format!(r#"<table type="{name}">{arrays}</table>"#)).concat()
+    )
+}
+
+pub fn input(shape: &str, size: u32) -> Result<Mesh> {
     let (mut doc, side) = (document(), size.isqrt());
     let node = match shape {
         "counts" => return Ok(Mesh::default()),
@@ -151,6 +192,10 @@ fn counts(node: &NodeType) -> Vec<&str> {
 
 /// Values that make a node do its work, where the defaults would let it hand its input on.
 fn properties<'a>(node: &'a NodeType, mesh: &Mesh, size: u32) -> Result<Vec<(&'a str, Value)>> {
+    if &*node.name == "Text" {
+        // A line has about a thousand points.
+        return Ok(props! { text: &*"The quick brown fox jumps over it\n".repeat(size as usize / 1000) });
+    }
     if Category::of(node) == Category::Sources {
         let counts = counts(node);
         let each = if counts.len() == 2 {
@@ -176,6 +221,7 @@ fn properties<'a>(node: &'a NodeType, mesh: &Mesh, size: u32) -> Result<Vec<(&'a
             ("selection", _) if is_partial.iter().any(|word| node.name.contains(word)) => {
                 Selection::Faces((0..count).step_by(23).collect()).into()
             }
+            ("value", _) if &*node.name == "SelectByAttribute" => "b".into(),
             ("script", _) if takes_mesh(node) => "return mesh".into(),
             ("count", _) if !node.name.contains("Array") => size.into(),
             ("width" | "thickness" | "distance" | "radius", Type::Real) if takes_mesh(node) => {
