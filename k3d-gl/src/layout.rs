@@ -47,12 +47,22 @@ pub fn positions_key<'a>(Recorded { draw, mesh, origin, .. }: &'a Recorded, orde
 
 /// The places of the vertices of `primitives`, or else of all in turn.
 pub fn indices(draw: &Draw, primitives: Option<&Array<u32>>, order: &MortonOrder) -> Array<u32> {
-    let places = order.places();
-    let fill = |place: usize, row: &mut [u32]| {
-        let vertices = draw.vertices(primitives.map_or(place, |all| all[place] as usize));
-        row.iter_mut().zip(vertices).for_each(|(entry, vertex)| *entry = places[vertex as usize]);
+    fn of_size<const SIZE: usize>(draw: &Draw, primitives: Option<&[u32]>, places: &[u32]) -> Vec<u32> {
+        let own = draw.indices.as_deref();
+        let vertices = move |place: usize| {
+            let first = SIZE * primitives.map_or(place, |all| all[place] as usize);
+            std::array::from_fn::<_, SIZE, _>(|end| {
+                places[own.map_or(first + end, |all| all[first + end] as usize)]
+            })
+        };
+        parallel::tabulate(draw.primitive_count(), vertices).into_flattened()
+    }
+    let of_shape = match draw.shape {
+        Shape::Points => of_size::<1>,
+        Shape::Lines => of_size::<2>,
+        Shape::Triangles => of_size::<3>,
     };
-    parallel::fill_rows(&Offsets::uniform(draw.primitive_count(), draw.shape as usize), fill).into()
+    of_shape(draw, primitives.map(|all| &all[..]), &order.places()).into()
 }
 
 pub fn indices_key<'a>(draw: &'a Draw, primitives: Option<&'a Array<u32>>, order: Order<'a>) -> Key<'a> {

@@ -14,10 +14,13 @@ use crate::{Attribute, Cache, Domain, Mesh};
 /// normal of the place it is at.
 pub fn scatter(surface: &Mesh, count: usize, seed: u32, cache: &Cache) -> Result<Mesh> {
     let surface = surface.tessellated(Tolerance::EXPORT)?;
-    let (faces, face_of) = (surface.faces(), triangle_offsets(surface.faces()));
-    let corners = cache.corner_triangles(&surface);
-    let (triangles, point) = (corners.as_chunks::<3>().0, |corner: u32| faces.corners()[corner as usize]);
-    let places = |triangle: usize| triangles[triangle].map(|corner| surface.points()[point(corner) as usize]);
+    let face_of = triangle_offsets(surface.faces());
+    let (indices, points) = (cache.triangles(&surface), &surface.points()[..]);
+    let triangles = indices.as_chunks::<3>().0;
+    let places = |triangle: usize| {
+        let [a, b, c] = triangles[triangle];
+        [points[a as usize], points[b as usize], points[c as usize]]
+    };
     let area_vector = |[a, b, c]: [DVec3; 3]| (b - a).cross(c - a);
     let mut totals = parallel::tabulate(triangles.len(), |triangle| area_vector(places(triangle)).length());
     (1..totals.len()).for_each(|triangle| totals[triangle] += totals[triangle - 1]);
@@ -28,9 +31,9 @@ pub fn scatter(surface: &Mesh, count: usize, seed: u32, cache: &Cache) -> Result
         let (triangle, down, across) = (random.weighted(&totals), random.real().sqrt(), random.real());
         (triangle, dvec3(1.0 - down, down * (1.0 - across), down * across))
     });
-    let blend = |element: &(dyn Fn(u32) -> u32 + Sync)| {
+    let blend = |elements: &[u32]| {
         let shares = |&(triangle, shares): &(usize, DVec3)| {
-            [0, 1, 2].map(|at| (element(triangles[triangle][at]), shares[at]))
+            [0, 1, 2].map(|at| (elements[3 * triangle + at], shares[at]))
         };
         Origins::Weighted(Ragged::uniform(parallel::map(&spots, shares)))
     };
@@ -38,7 +41,7 @@ pub fn scatter(surface: &Mesh, count: usize, seed: u32, cache: &Cache) -> Result
         Origins::Copied(parallel::map(&spots, |&(triangle, _)| face_of.row_of(triangle) as u32))
     });
     let (on_points, on_corners) =
-        (LazyCell::new(|| blend(&point)), LazyCell::new(|| blend(&|corner| corner)));
+        (LazyCell::new(|| blend(&indices)), LazyCell::new(|| blend(&cache.corner_triangles(&surface))));
 
     let position = |&(triangle, shares): &(usize, DVec3)| {
         let [a, b, c] = places(triangle);

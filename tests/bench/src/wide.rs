@@ -106,7 +106,11 @@ fn time(name: &str, shape: &str, size: u32, gpu: Option<&Gpu>) -> Result<(f64, u
     let node = doc.add(name, properties(&node_type, &mesh, size)?)?;
     let Some(gpu) = gpu else {
         return timed(&mut || {
-            Ok(if let Value::Mesh(made) = doc.output(node, None)? { elements(&made) } else { 0 })
+            Ok(match doc.output(node, None)? {
+                Value::Mesh(made) => elements(&made),
+                Value::Matrices(made) => made.len(),
+                _ => 0,
+            })
         });
     };
     doc.add("MeshInstance", props! { input_mesh: mesh.clone(), painter: node })?;

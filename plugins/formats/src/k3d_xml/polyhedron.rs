@@ -17,31 +17,45 @@ pub fn read(primitive: &mut Primitive) -> Result<Part> {
     let faces = primitive.runs("face", "face_first_loops", loop_counts.into_iter(), first_edges.len())?;
 
     let mut is_taken = vec![false; next.len()];
-    let mut walk = |&first: &u32| {
-        let edges = std::iter::successors(Some(first), |&edge| {
-            Some(next[edge as usize]).filter(|&edge| edge != first)
-        });
-        let take = |edge: u32| (!std::mem::replace(&mut is_taken[edge as usize], true)).then_some(edge);
-        edges
-            .map(take)
-            .collect::<Option<Vec<u32>>>()
-            .with_context(|| format!("the loop from edge {first} does not come back to it, or meets another"))
+    // Adds the edges of a loop to `all`.
+    let mut walk = |first: u32, all: &mut Vec<u32>| {
+        let after = |&edge: &u32| Some(next[edge as usize]).filter(|&edge| edge != first);
+        for edge in std::iter::successors(Some(first), after) {
+            ensure!(
+                !std::mem::replace(&mut is_taken[edge as usize], true),
+                "the loop from edge {first} does not come back to it, or meets another"
+            );
+            all.push(edge);
+        }
+        Ok(())
     };
-    // Each face as its source and the edges at its corners.
-    let (mut firsts, mut offcuts) = (Vec::new(), Vec::new());
-    for (face, loops) in faces.into_iter().enumerate() {
-        let loops = first_edges[loops].iter().map(&mut walk).collect::<Result<Vec<_>>>()?;
-        let mut pieces =
-            cut(&loops, &points, primitive.points).with_context(|| format!("face {face}"))?.into_iter();
-        firsts.extend(pieces.next().map(|edges| (face as u32, edges)));
-        offcuts.extend(pieces.map(|edges| (face as u32, edges)));
+    // The edges at each face's corners. A face with holes leaves further pieces, which go last.
+    let (mut edges, mut sizes, mut offcuts) = (Vec::with_capacity(next.len()), Vec::new(), Vec::new());
+    for (loops, face) in faces.into_iter().zip(0u32..) {
+        let (&first, holes) =
+            first_edges[loops].split_first().with_context(|| format!("face {face}: it has no loop"))?;
+        let start = edges.len();
+        walk(first, &mut edges)?;
+        if !holes.is_empty() {
+            let mut loops = vec![Vec::new(); 1 + holes.len()];
+            loops[0] = edges.split_off(start);
+            holes.iter().zip(&mut loops[1..]).try_for_each(|(&first, hole)| walk(first, hole))?;
+            let mut pieces =
+                cut(&loops, &points, primitive.points).with_context(|| format!("face {face}"))?.into_iter();
+            edges.extend(pieces.next().as_ref().unwrap_or(&loops[0]));
+            offcuts.extend(pieces.map(|edges| (face, edges)));
+        }
+        // A face of two corners keeps its number, as a triangle with no area.
+        edges.resize(edges.len().max(start + 3), edges[edges.len() - 1]);
+        sizes.push(edges.len() - start);
     }
 
-    let cut_off = offcuts.len();
-    let (sources, edges): (Vec<u32>, Vec<Vec<u32>>) = firsts.into_iter().chain(offcuts).unzip();
-    let edges = Ragged::from_iter(edges);
+    let sources = Vec::from_iter((0..sizes.len() as u32).chain(offcuts.iter().map(|&(face, _)| face)));
+    sizes.extend(offcuts.iter().map(|(_, piece)| piece.len()));
+    edges.extend(offcuts.iter().flat_map(|(_, piece)| piece));
+    let edges = Ragged::new(Offsets::from_sizes(sizes), edges);
     let mut part = Part {
-        offcuts: cut_off,
+        offcuts: offcuts.len(),
         ..Part::new(
             Kind::Face,
             Ragged::new(edges.offsets().clone(), parallel::gather(&points, edges.values())),
@@ -88,23 +102,13 @@ pub fn read(primitive: &mut Primitive) -> Result<Part> {
     Ok(part)
 }
 
-/// Simple polygons for one face, as the edges at their corners.
+/// Simple polygons for a face with holes, as the edges at their corners.
 fn cut(loops: &[Vec<u32>], points: &[u32], positions: &[DVec3]) -> Result<Vec<Vec<u32>>> {
-    let mut outline = loops.first().context("it has no loop")?.clone();
-    // A face of two corners keeps its number, as a triangle with no area.
-    outline.resize(outline.len().max(3), outline[outline.len() - 1]);
-    if loops.len() == 1 {
-        return Ok(vec![outline]);
-    }
     let rings = Vec::from_iter(
         loops
             .iter()
             .map(|ring| Vec::from_iter(ring.iter().map(|&edge| positions[points[edge as usize] as usize]))),
     );
     let (edges, pieces) = (loops.concat(), without_holes(&rings)?);
-    Ok(if pieces.is_empty() {
-        vec![outline]
-    } else {
-        pieces.iter().map(|corners| parallel::gather(&edges, corners)).collect()
-    })
+    Ok(pieces.iter().map(|corners| parallel::gather(&edges, corners)).collect())
 }

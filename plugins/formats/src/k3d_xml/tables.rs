@@ -6,15 +6,20 @@ use std::ops::Range;
 use k3d_core::data::NONE;
 use k3d_core::glam::DVec4;
 use k3d_core::prelude::*;
+use rayon::prelude::*;
 
 use super::xml::Element;
-use crate::text::{not, quoted};
+use crate::text::{Words, not, pieces, quoted};
 
 fn numbers(array: &Element) -> Result<Vec<f64>> {
     let number = |word| {
         fast_float2::parse(word).map_err(|_| anyhow!("{}: {}", quoted(label(array)), not(word, "a number")))
     };
-    array.text.split_whitespace().map(number).collect()
+    let blank_after =
+        |from| Some(from + array.text.as_bytes()[from..].iter().position(u8::is_ascii_whitespace)?);
+    let read = |Words { text, offset }| text[offset..].split_whitespace().map(number).collect();
+    let all: Vec<Result<Vec<f64>>> = pieces(&array.text, 0, blank_after).into_par_iter().map(read).collect();
+    Ok(all.into_iter().collect::<Result<Vec<_>>>()?.concat())
 }
 
 fn label(array: &Element) -> &str {

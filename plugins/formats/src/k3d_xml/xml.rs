@@ -64,7 +64,8 @@ pub fn parse(text: &str) -> Result<Element> {
             Event::Empty(tag) => Some(Element::opened(&tag, offset)?),
             Event::End(_) => open.pop(),
             Event::Text(words) => open.last_mut().and_then(|inner| {
-                inner.text += &String::from_utf8_lossy(&words);
+                inner.text.reserve(words.len() + 1);
+                inner.text += &k3d_core::files::decode(&words);
                 inner.text.push(' ');
                 None
             }),

@@ -40,12 +40,21 @@ impl Evaluate for ConvexHull {
             raw.face_id[one as usize] == raw.face_id[other as usize]
         });
         let bits = |place: &DVec3| place.to_array().map(f64::to_bits);
-        let known = FxHashMap::from_iter(places.iter().map(bits).zip(chosen));
-        let points = Vec::from_iter(
-            bare.points().iter().map(|place| known.get(&bits(place)).copied().unwrap_or(NONE)),
-        );
-        let corner_at = FxHashMap::from_iter(mesh.faces().corners().iter().copied().zip(0..));
-        let old_corner = |&point: &u32| corner_at.get(&points[point as usize]).copied();
+        // The map holds only the hull's points, which are few.
+        let mut known = FxHashMap::from_iter(bare.points().iter().map(|place| (bits(place), NONE)));
+        for (place, point) in places.iter().zip(chosen) {
+            known.entry(bits(place)).and_modify(|last| *last = point);
+        }
+        let points = Vec::from_iter(bare.points().iter().map(|place| known[&bits(place)]));
+        let mut corner_at = vec![NONE; mesh.points().len()];
+        mesh.faces()
+            .corners()
+            .iter()
+            .zip(0..)
+            .for_each(|(&point, corner)| corner_at[point as usize] = corner);
+        let old_corner = |&point: &u32| {
+            corner_at.get(points[point as usize] as usize).copied().filter(|&corner| corner != NONE)
+        };
         let old_face =
             |face: &[u32]| old_corner(&face[0]).map_or(NONE, |corner| mesh.faces().face_at(corner));
 

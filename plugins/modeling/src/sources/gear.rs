@@ -143,47 +143,53 @@ impl Evaluate for Gear {
         let (count, spokes) = (flat.len(), SPOKES * self.teeth as usize);
 
         // Each corner is a point and a normal. The top's points come first.
-        let mut faces = Vec::<Vec<(usize, DVec3)>>::new();
-        faces.extend(side.iter().map(|face| face.iter().map(|&point| (point, DVec3::Z)).collect()));
-        faces.extend(
-            side.iter().map(|face| face.iter().rev().map(|&point| (count + point, DVec3::NEG_Z)).collect()),
-        );
+        let corner_count = 2 * side.iter().map(Vec::len).sum::<usize>() + 4 * (outline.len() + spokes);
+        let (mut sizes, mut corners) = (Vec::new(), Vec::with_capacity(corner_count));
+        let (mut normals, mut tangents) =
+            (Vec::with_capacity(corner_count), Vec::with_capacity(corner_count));
+        let radials = parallel::map(&flat, |point| point.normalize());
+        let mut add = |face: &[(usize, DVec3)]| {
+            // Where the radial direction is itself the normal, the axis stands in.
+            let radial = |point: usize| radials[point % count].extend(0.0);
+            let is_rim = face.iter().all(|&(point, normal)| radial(point).dot(normal).abs() > 0.999);
+            sizes.push(face.len());
+            for &(point, normal) in face {
+                corners.push(point as u32);
+                normals.push(normal);
+                tangents.push(if is_rim {
+                    DVec3::Z
+                } else {
+                    radial(point).reject_from(normal).normalize_or(DVec3::Z)
+                });
+            }
+        };
+        side.iter().for_each(|face| add(&Vec::from_iter(face.iter().map(|&point| (point, DVec3::Z)))));
+        for face in &side {
+            add(&Vec::from_iter(face.iter().rev().map(|&point| (count + point, DVec3::NEG_Z))));
+        }
         let wall = |(from, first): (usize, DVec2), (to, second): (usize, DVec2)| {
-            vec![
+            [
                 (from, first.extend(0.0)),
                 (count + from, first.extend(0.0)),
                 (count + to, second.extend(0.0)),
                 (to, second.extend(0.0)),
             ]
         };
-        faces.extend(
-            round(outline.len())
-                .map(|(one, next)| wall((one, outline[one].normals[1]), (next, outline[next].normals[0]))),
-        );
+        for (one, next) in round(outline.len()) {
+            add(&wall((one, outline[one].normals[1]), (next, outline[next].normals[0])));
+        }
         if self.bore > 0.0 {
-            let inward = |spoke: usize| (count - spokes + spoke, -flat[count - spokes + spoke].normalize());
-            faces.extend(round(spokes).map(|(one, next)| wall(inward(next), inward(one))));
+            let inward = |spoke: usize| (count - spokes + spoke, -radials[count - spokes + spoke]);
+            round(spokes).for_each(|(one, next)| add(&wall(inward(next), inward(one))));
         }
 
-        let tangents = faces.iter().flat_map(|face| {
-            // Where the radial direction is itself the normal, the axis stands in.
-            let radial = |point: usize| flat[point % count].normalize().extend(0.0);
-            let is_rim = face.iter().all(|&(point, normal)| radial(point).dot(normal).abs() > 0.999);
-            face.iter().map(move |&(point, normal)| {
-                if is_rim { DVec3::Z } else { radial(point).reject_from(normal).normalize_or(DVec3::Z) }
-            })
-        });
         let points = [0.5, -0.5]
             .into_iter()
             .flat_map(|height| flat.iter().map(move |point| point.extend(height * self.thickness)));
         Ok(Mesh::new(Array::from_iter(points))
-            .with_faces(faces.iter().map(|face| face.iter().map(|&(point, _)| point as u32)).collect())
-            .with_attribute(
-                Domain::FACE_CORNER,
-                names::NORMAL,
-                Attribute::new(Array::from_iter(faces.iter().flatten().map(|&(_, normal)| normal))),
-            )
-            .with_attribute(Domain::FACE_CORNER, "tangent", Attribute::new(Array::from_iter(tangents))))
+            .with_faces(Ragged::new(Offsets::from_sizes(sizes), corners).into())
+            .with_attribute(Domain::FACE_CORNER, names::NORMAL, Attribute::new(normals))
+            .with_attribute(Domain::FACE_CORNER, "tangent", Attribute::new(tangents)))
     }
 }
 
