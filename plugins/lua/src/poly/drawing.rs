@@ -240,27 +240,26 @@ impl Drawing {
             // A strip makes three corners of each reference.
             budget.spend::<[u32; 4]>(prim.references.len() + 1)?;
             let block = &mut self.blocks[place_of(kind)];
-            block.corners.reserve(prim.references.len());
-            let least = if kind == Kind::Particle { prim.references.len() } else { 0 };
-            [&mut block.sizes, &mut block.prims].into_iter().for_each(|list| list.reserve(least));
-            prim.order.for_each(&object.references[prim.references.clone()], |references| {
-                let start = block.corners.len();
-                let point = |&one: &u32| {
-                    first_point + if prim.has_vertices { object.vertices[one as usize] } else { one }
-                };
-                block.corners.extend(references.iter().map(point));
-                if prim.has_vertices {
-                    block.vertices.resize(start, NONE);
-                    block.vertices.extend(references.iter().map(|&vertex| self.vertex_count as u32 + vertex));
+            let (references, size) = prim.order.corners(&object.references[prim.references.clone()]);
+            let start = block.corners.len();
+            if prim.has_vertices {
+                block
+                    .corners
+                    .extend(references.iter().map(|&vertex| first_point + object.vertices[vertex as usize]));
+                block.vertices.resize(start, NONE);
+                block.vertices.extend(references.iter().map(|&vertex| self.vertex_count as u32 + vertex));
+            } else {
+                block.corners.extend(references.iter().map(|&point| first_point + point));
+            }
+            // A mirror image must still face outwards.
+            if is_mirrored && kind == Kind::Face {
+                for list in [&mut block.corners, &mut block.vertices] {
+                    list.get_mut(start..).unwrap_or_default().chunks_mut(size).for_each(<[u32]>::reverse);
                 }
-                // A mirror image must still face outwards.
-                if is_mirrored && kind == Kind::Face {
-                    block.corners[start..].reverse();
-                    block.vertices.get_mut(start..).unwrap_or_default().reverse();
-                }
-                block.sizes.push(references.len() as u32);
-                block.prims.push(number as u32);
-            });
+            }
+            let count = block.sizes.len() + references.len() / size;
+            block.sizes.resize(count, size as u32);
+            block.prims.resize(count, number as u32);
 
             if object.detail.get(names::DRAW_ORDER).is_none() {
                 self.put(Layer::Type, names::DRAW_ORDER, number, (Sort::Numbers, &[number as f64]), budget)?;

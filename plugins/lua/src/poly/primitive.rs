@@ -1,5 +1,7 @@
 //! The types of primitive, and the order in which each takes its points.
 
+use std::borrow::Cow;
+
 use k3d_core::node::suggestion;
 use k3d_core::prelude::*;
 
@@ -74,21 +76,22 @@ impl Order {
         }
     }
 
-    /// Visits the references of each primitive.
-    pub fn for_each(self, references: &[u32], mut visit: impl FnMut(&[u32])) {
+    /// The references of each primitive in turn, and how many each has.
+    pub fn corners(self, references: &[u32]) -> (Cow<'_, [u32]>, usize) {
         let used = &references[..references.len() - self.left_over(references.len())];
         match self {
-            _ if used.is_empty() => {}
-            Self::Points => used.chunks(1).for_each(visit),
-            Self::Segments => used.chunks(2).for_each(visit),
-            Self::Triangles => used.chunks(3).for_each(visit),
-            Self::Polyline | Self::Polygon => visit(used),
-            Self::Loop => visit(&[used, &used[..1]].concat()),
-            Self::Fan => used[1..].array_windows().for_each(|&[b, c]| visit(&[used[0], b, c])),
+            _ if used.is_empty() => (used.into(), 1),
+            Self::Points => (used.into(), 1),
+            Self::Segments => (used.into(), 2),
+            Self::Triangles => (used.into(), 3),
+            Self::Polyline | Self::Polygon => (used.into(), used.len()),
+            Self::Loop => ([used, &used[..1]].concat().into(), used.len() + 1),
+            Self::Fan => (used[1..].array_windows().flat_map(|&[b, c]| [used[0], b, c]).collect(), 3),
             Self::Strip => {
-                for (place, &[a, b, c]) in used.array_windows().enumerate() {
-                    visit(&if place % 2 == 0 { [a, b, c] } else { [b, a, c] });
-                }
+                let turned = |(place, &[a, b, c]): (usize, &[u32; 3])| {
+                    if place % 2 == 0 { [a, b, c] } else { [b, a, c] }
+                };
+                (used.array_windows().enumerate().flat_map(turned).collect(), 3)
             }
         }
     }
