@@ -3,6 +3,8 @@
 //! Most of a dense mesh falls between the centres or faces away. Such a renderer sets each triangle up
 //! on one thread, at some ten times the cost of this test. The test errs towards keeping, so no pixel changes.
 
+use std::ops::Range;
+
 use k3d_core::geometry::TriangleLanes;
 use k3d_core::glam::{Vec2, vec2, vec3};
 use k3d_core::prelude::*;
@@ -50,14 +52,15 @@ impl Sieve {
         }
     }
 
-    /// Adds those of `triangles` that may show to `kept`. `lanes` hold their corners.
-    pub fn sift(&self, triangles: &[[u32; 3]], lanes: &[TriangleLanes], kept: &mut Vec<[u32; 3]>) {
-        for (triangles, lanes) in triangles.chunks(TriangleLanes::COUNT).zip(lanes) {
-            let mut passed = passing(self, lanes) & (u32::MAX >> (u32::BITS as usize - triangles.len()));
+    /// Adds those of `places` that may show to `kept`. `lanes` hold their corners.
+    pub fn sift(&self, places: Range<u32>, lanes: &[TriangleLanes], kept: &mut Vec<u32>) {
+        for (first, lanes) in places.clone().step_by(TriangleLanes::COUNT).zip(lanes) {
+            let mut passed =
+                passing(self, lanes) & (u32::MAX >> u32::BITS.saturating_sub(places.end - first));
             kept.extend((0..passed.count_ones()).map(|_| {
                 let lane = passed.trailing_zeros();
                 passed &= passed - 1;
-                triangles[lane as usize]
+                first + lane
             }));
         }
     }
@@ -133,9 +136,12 @@ mod tests {
             [(0.0, &[around, its_back, large][..]), (-1.0, &[around, large]), (1.0, &[its_back])]
         {
             let mut kept = Vec::new();
-            Sieve::new(&viewpoint, &DAffine3::IDENTITY, DVec3::splat(4.0), 0.004, dropped)
-                .sift(&triangles, lanes, &mut kept);
-            assert_eq!(kept, expected);
+            Sieve::new(&viewpoint, &DAffine3::IDENTITY, DVec3::splat(4.0), 0.004, dropped).sift(
+                0..4,
+                lanes,
+                &mut kept,
+            );
+            assert_eq!(parallel::gather(&triangles, &kept), expected);
         }
         Ok(())
     }

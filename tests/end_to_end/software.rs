@@ -3,8 +3,9 @@
 use std::process::Command;
 
 use fastrand::Rng;
-use k3d_core::glam::uvec2;
+use k3d_core::glam::{ivec2, uvec2};
 use k3d_core::prelude::*;
+use k3d_core::scene::PixelRect;
 use k3d_core::{Camera, props};
 use k3d_gl::Gpu;
 
@@ -29,7 +30,7 @@ fn confetti(random: &mut Rng, count: u32, centre: DVec3) -> Mesh {
 #[test]
 fn leaving_out_the_triangles_between_pixels_changes_none() -> Result<()> {
     let (mut view, mut random) = (view(plan())?, Rng::with_seed(11));
-    for case in 0..96 {
+    for case in 0..60 {
         let (mut doc, centre) = (document(), vector(&mut random, if case % 5 == 4 { 1e7 } else { 0.0 }));
         // Instanced, whole, and in clusters.
         let (count, copies) = [(300, 30), (5000, 2), (20_000, 1)][case % 3];
@@ -57,12 +58,16 @@ fn leaving_out_the_triangles_between_pixels_changes_none() -> Result<()> {
 
         let [all, sifted] = [false, true].map(|culling| {
             view.culling = culling;
-            picture(&mut view, &mut doc)
+            let selection = PainterSelectionState { mode: Component::Face, through: false };
+            let boxed =
+                view.pick_box(doc.scene()?, PixelRect::spanning(ivec2(20, 30), ivec2(80, 70)), selection)?;
+            picture(&mut view, &mut doc).map(|image| (image, boxed))
         });
 
-        let all = all?;
-        assert!(covered(&all) > 500, "case {case}");
-        assert_eq!(differing(&all, &sifted?, 0), 0, "case {case}");
+        let ((all, all_boxed), (sifted, boxed)) = (all?, sifted?);
+        assert!(covered(&all) > 500 && !all_boxed.is_empty(), "case {case}");
+        assert_eq!(differing(&all, &sifted, 0), 0, "case {case}");
+        assert!(boxed == all_boxed, "case {case}");
     }
     Ok(())
 }

@@ -14,6 +14,9 @@ use crate::cull::{Call, Item};
 use crate::device::Target;
 use crate::occlusion::Occlusion;
 
+/// In an ID, the primitive numbers from here on are places in [`Drawn::listed`].
+pub const LISTED: u32 = 1 << 31;
+
 /// What a pass is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -32,6 +35,8 @@ pub struct Drawn<'a> {
     pub depth_range: [f64; 2],
     /// Each call made, with its item. An ID holds a place in here, plus one.
     pub calls: Vec<(usize, Call)>,
+    /// The instance and the place of each triangle that a pick drew from a list of its own.
+    pub listed: Vec<[u32; 2]>,
     pub errors: Vec<PaintError>,
 }
 
@@ -46,6 +51,7 @@ pub struct Pass<'a> {
     /// Whether anything may lie right on a surface.
     has_layers: bool,
     calls: Vec<(usize, Call)>,
+    listed: Vec<[u32; 2]>,
     errors: Vec<PaintError>,
     cache: &'a Cache,
     unflushed: usize,
@@ -80,6 +86,7 @@ impl<'a> Pass<'a> {
                 .any(|Recorded { draw, .. }| draw.shape == Shape::Lines && draw.thickness.is_none()),
             has_layers: list.draws.iter().any(|recorded| recorded.draw.phase == Phase::Ordered),
             calls: Vec::new(),
+            listed: Vec::new(),
             errors: list.errors.clone(),
             cache,
             unflushed: 0,
@@ -88,8 +95,8 @@ impl<'a> Pass<'a> {
         pass.bind_target();
         gpu.device().clear(target, frame.background.with_alpha(1.0));
         pass.draw_all()?;
-        let Self { items, depth_range, calls, errors, .. } = pass;
-        Ok(Drawn { frame, items, depth_range, calls, errors })
+        let Self { items, depth_range, calls, listed, errors, .. } = pass;
+        Ok(Drawn { frame, items, depth_range, calls, listed, errors })
     }
 
     fn draw_all(&mut self) -> Result<()> {

@@ -4,9 +4,9 @@ use k3d_core::geometry::TriangleLanes;
 use k3d_core::paint::{Recorded, Shape};
 use k3d_core::prelude::*;
 
-use super::Pass;
+use super::{LISTED, Pass};
 use crate::cull::Call;
-use crate::device::{Buffer, Pipeline};
+use crate::device::{Buffer, Pipeline, Uniforms};
 use crate::sieve::Sieve;
 
 /// With fewer triangles to an instance, the call that each needs would cost more than the sieve saves.
@@ -23,7 +23,9 @@ pub struct Sifting<'a> {
     reach: DVec3,
     snap: f32,
     lanes: Vec<TriangleLanes>,
-    kept: Vec<[u32; 3]>,
+    /// The places that passed, and their triangles.
+    kept: Vec<u32>,
+    list: Vec<[u32; 3]>,
 }
 
 impl Pass<'_> {
@@ -34,8 +36,8 @@ impl Pass<'_> {
             && draw.primitive_count() >= LEAST_SIFTED
             && draw.overhang.is_finite()
             && !draw.is_displaced();
-        // A pick's IDs count primitives, and several samples lie on no grid.
-        let is_allowed = self.frame.culling && !self.is_pick() && self.target.samples == 1;
+        // Several samples lie on no grid.
+        let is_allowed = self.frame.culling && self.target.samples == 1;
         Some(Sifting {
             snap: self.gpu.device().snap().filter(|_| suits && is_allowed)?,
             recorded,
@@ -43,6 +45,7 @@ impl Pass<'_> {
             reach: 0.5 * self.cache.bounds(&recorded.mesh).size() + draw.overhang,
             lanes: Vec::new(),
             kept: Vec::new(),
+            list: Vec::new(),
         })
     }
 
@@ -53,34 +56,37 @@ impl Pass<'_> {
         call: &Call,
         triangles: &[[u32; 3]],
         pipeline: Pipeline,
+        uniforms: &Uniforms,
     ) {
-        let Sifting { recorded, positions, reach, snap, lanes, kept } = sifting;
-        let (triangles, origin) =
-            (&triangles[call.primitives.clone()], DAffine3::from_translation(recorded.origin));
+        let Sifting { recorded, positions, reach, snap, lanes, kept, list } = sifting;
+        let (all, origin) = (&call.primitives, DAffine3::from_translation(recorded.origin));
         let dropped = pipeline
             .culled_side
             .map_or(0.0, |is_front| if is_front == pipeline.mirrored { -1.0 } else { 1.0 });
         // Several instances share one layout.
-        let at_once = if call.instances.len() > 1 { triangles.len().max(1) } else { GATHERED };
+        let at_once = if call.instances.len() > 1 { all.len().max(1) } else { GATHERED };
         for (instance, placement) in recorded.runs[call.run].chunk[call.instances.clone()].iter().enumerate()
         {
             let sieve =
                 Sieve::new(&self.frame.viewpoint, &(placement.matrix * origin), *reach, *snap, dropped);
-            let mut batches = triangles.chunks(at_once);
-            while let Some(batch) = batches.next() {
+            for first in all.clone().step_by(at_once) {
+                let end = all.end.min(first + at_once);
                 if instance == 0 {
-                    TriangleLanes::gather(lanes, batch, positions);
+                    TriangleLanes::gather(lanes, &triangles[first..end], positions);
                 }
-                sieve.sift(batch, lanes, kept);
-                if kept.len() >= LONGEST_LIST || (batches.len() == 0 && !kept.is_empty()) {
-                    self.gpu.device().draw_listed(
-                        Shape::Triangles,
-                        kept.as_flattened(),
-                        instance..instance + 1,
-                    );
-                    self.count_submitted(kept.len());
-                    kept.clear();
+                sieve.sift(first as u32..end as u32, lanes, kept);
+                if kept.is_empty() || (kept.len() < LONGEST_LIST && end < all.end) {
+                    continue;
                 }
+                if self.is_pick() {
+                    uniforms
+                        .integer("k3d_first_primitive", (LISTED + self.listed.len() as u32).cast_signed());
+                    self.listed.extend(kept.iter().map(|&place| [instance as u32, place]));
+                }
+                list.clear();
+                list.extend(kept.drain(..).map(|place| triangles[place as usize]));
+                self.gpu.device().draw_listed(Shape::Triangles, list.as_flattened(), instance..instance + 1);
+                self.count_submitted(list.len());
             }
         }
     }

@@ -75,7 +75,7 @@ impl Pass<'_> {
                     if let Some(sifting) = &mut sifting
                         && let Some(triangles) = indices.and_then(Buffer::in_place)
                     {
-                        self.draw_sifted(sifting, call, triangles, pipeline);
+                        self.draw_sifted(sifting, call, triangles, pipeline, &uniforms);
                     } else {
                         device.draw(
                             recorded.draw.shape,

@@ -13,7 +13,7 @@ pub use click::{Figure, REACH, hit_at};
 pub use lasso::Lasso;
 
 use crate::cull::Item;
-use crate::pass::Drawn;
+use crate::pass::{Drawn, LISTED};
 
 /// What `draw.frag` writes: the call and the facing, the instance, the primitive and the depth.
 pub type Id = [u32; 4];
@@ -70,6 +70,10 @@ impl IdBuffer<'_> {
     #[inline]
     fn part(&self, &[call, instance, place, _]: &Id) -> Option<Part<'_>> {
         let (index, call) = self.pass.calls.get(call as usize / 2 - 1)?;
+        let [instance, place] = match place.checked_sub(LISTED) {
+            Some(entry) => *self.pass.listed.get(entry as usize)?,
+            None => [instance, place],
+        };
         let (item, place) = (&self.pass.items[*index], place as usize);
         let placement = item.recorded.runs[call.run].chunk.get(call.instances.start + instance as usize)?;
         (item.recorded.is_target && call.primitives.contains(&place)).then(|| Part {
