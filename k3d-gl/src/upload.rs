@@ -40,11 +40,12 @@ impl InstanceRecord {
 }
 
 impl Gpu {
-    /// Binds the vertices of a draw.
-    pub(crate) fn bind_vertices(&self, item: &Item, uniforms: &Uniforms, is_pick: bool) -> Result<()> {
+    /// Binds the vertices of a draw, and gives their positions.
+    pub(crate) fn bind_vertices(&self, item: &Item, uniforms: &Uniforms, is_pick: bool) -> Result<Buffer> {
         let (draw, order) = (&item.recorded.draw, item.vertex_order.as_ref());
         self.device().reset_streams();
-        self.stream::<Vec3>(0, &self.positions(item)?);
+        let positions = self.positions(item)?;
+        self.stream::<Vec3>(0, &positions);
         if let Some(normals) = draw.normals.as_ref().filter(|_| !is_pick || draw.thickness.is_some()) {
             self.attribute(1, normals, order)?;
         }
@@ -74,7 +75,7 @@ impl Gpu {
                 Input::Vec4s(values) => self.attribute(location(), values, order)?,
             }
         }
-        Ok(())
+        Ok(positions)
     }
 
     /// The indices of each ladder that is there. All go up at once, so that a later zoom uploads nothing.
@@ -142,7 +143,7 @@ impl Gpu {
         Ok(())
     }
 
-    pub(crate) fn positions(&self, item: &Item) -> Result<Buffer> {
+    fn positions(&self, item: &Item) -> Result<Buffer> {
         let order = item.vertex_order.as_ref();
         self.resident(&layout::positions_key(item.recorded, order), |device| match &item.clusters {
             Some(clusters) => device.buffer(clusters.positions.clone()),

@@ -78,7 +78,7 @@ impl Footprint for MortonOrder {
     }
 }
 
-/// The standard library's sort has no branches to miss, which makes it twice as quick as rayon's on these keys.
+/// The standard library's sort has no branches to miss, which makes it quicker than rayon's on these keys.
 fn sort(keys: &mut [u64]) {
     if keys.len() < 1 << 17 {
         return keys.sort_unstable();

@@ -63,7 +63,8 @@ impl Device {
         if is_software {
             keep_freed_memory();
         }
-        let in_place = in_place::InPlace::load(&gl, &display).filter(|_| is_software && is_compatible);
+        let in_place =
+            (is_software && is_compatible).then(|| in_place::InPlace::load(&gl, &display)).flatten();
         // Only the default vertex array can point into our memory, and only a compatibility context has one.
         // SAFETY: takes no arguments.
         let vertex_array = in_place.is_none().then(|| unsafe { gl.create_vertex_array().ok() }).flatten();

@@ -36,7 +36,7 @@ impl Pass<'_> {
             && draw.primitive_count() >= LEAST_SIFTED
             && draw.overhang.is_finite()
             && !draw.is_displaced();
-        // Several samples lie on no grid.
+        // The sieve tests only pixels' centres.
         let is_allowed = self.frame.culling && self.target.samples == 1;
         Some(Sifting {
             snap: self.gpu.device().snap().filter(|_| suits && is_allowed)?,

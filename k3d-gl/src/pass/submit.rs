@@ -40,9 +40,8 @@ impl Pass<'_> {
         let uniforms = device.use_program(&program);
         self.set_uniforms(&uniforms, recorded);
         uniforms.floats("k3d_handedness", &[if style.mirrored { -1.0 } else { 1.0 }]);
-        gpu.bind_vertices(&self.items[index], &uniforms, self.is_pick())?;
+        let positions = gpu.bind_vertices(&self.items[index], &uniforms, self.is_pick())?;
         let (indices, ladders) = (gpu.indices(&self.items[index])?, gpu.ladders(&self.items[index])?);
-        let positions = gpu.positions(&self.items[index])?;
         let mut sifting = self.sifting(recorded, &positions);
 
         for calls in
