@@ -9,7 +9,7 @@ use k3d_core::{Camera, Document, NodeId, Value, props};
 use k3d_gl::{Gpu, View};
 use serde_json::json;
 
-use crate::harness::{Check, Job, STEPS, Twist, document};
+use crate::harness::{Check, Job, Twist, document, steps};
 
 fn camera(row: &str, step: u32) -> Camera {
     let (distance, elevation) = if row == "frame-objects" { (68.0, 60f64) } else { (3.1, 40.0) };
@@ -60,7 +60,7 @@ pub fn frame(job: &mut Job, row: &str) -> Result<Check> {
         view.settle(doc.scene()?)?;
     }
     let settling = started.elapsed().as_secs_f64() * 1e3;
-    for step in STEPS {
+    for step in steps() {
         job.time(|| {
             if row == "frame-edit" {
                 twist.set(&mut doc, step)?;
@@ -92,7 +92,7 @@ fn picks<T>(job: &mut Job, pick: impl Fn(&mut View, &k3d_core::Scene) -> Result<
     let ((mut doc, _), mut view) = (scene(job, "pick")?, view()?);
     view.settings.camera = camera("pick", 0);
     view.render(doc.scene()?)?;
-    let results = STEPS.map(|step| {
+    let results = steps().map(|step| {
         view.settings.camera = camera("pick", step);
         job.time(|| pick(&mut view, doc.scene()?))
     });

@@ -7,8 +7,11 @@ use k3d_core::prelude::*;
 use k3d_core::{Document, NodeId, props};
 use serde_json::json;
 
-/// Step 0 is the warm-up.
-pub const STEPS: std::ops::Range<u32> = 0..6;
+/// Step 0 is the warm-up. For a profile, `K3D_BENCH_ROUNDS` repeats the others.
+pub fn steps() -> impl Iterator<Item = u32> {
+    let rounds = std::env::var("K3D_BENCH_ROUNDS").ok().and_then(|rounds| rounds.parse().ok());
+    std::iter::once(0).chain(std::iter::repeat_n(1..6, rounds.unwrap_or(1)).flatten())
+}
 
 /// The values that show that the work was done, and done alike by all peers.
 pub type Check = serde_json::Value;

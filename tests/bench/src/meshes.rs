@@ -4,7 +4,7 @@ use k3d_core::prelude::*;
 use k3d_core::{Value, props};
 use serde_json::json;
 
-use crate::harness::{Check, Job, STEPS, Twist, document};
+use crate::harness::{Check, Job, Twist, document, steps};
 
 const LEVELS: u32 = 3;
 
@@ -19,7 +19,7 @@ fn mesh_check(mesh: &Mesh) -> Check {
 
 /// The check of the last step.
 fn each_step(step: impl FnMut(u32) -> Result<Check>) -> Result<Check> {
-    STEPS.map(step).try_fold(Check::Null, |_, check| check)
+    steps().map(step).try_fold(Check::Null, |_, check| check)
 }
 
 pub fn load(job: &mut Job) -> Result<Check> {
@@ -52,8 +52,7 @@ pub fn modify(job: &mut Job, modifier: &str, properties: Vec<(&str, Value)>) -> 
 
 fn modified(job: &mut Job, modifier: &str, mut properties: Vec<(&str, Value)>) -> Result<Mesh> {
     properties.push(("input_mesh", job.mesh()?.into()));
-    let mut steps = STEPS;
-    steps.try_fold(Mesh::default(), |last, _| {
+    steps().try_fold(Mesh::default(), |last, _| {
         drop(last);
         // A new document has an empty cache.
         let mut doc = document();
