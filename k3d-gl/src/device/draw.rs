@@ -142,7 +142,7 @@ impl Device {
         let (count, address) = (indices.len() as i32, indices.as_ptr().cast());
         let (copies, first) = (instances.len() as i32, instances.start as u32);
         // SAFETY: `begin` unbound any index buffer, and this device makes none. So GL reads exactly the
-        // slice, before it returns..
+        // slice, before it returns.
         unsafe {
             (self.in_place().draw_elements)(mode(shape), count, glow::UNSIGNED_INT, address, copies, first)
         }

@@ -18,10 +18,10 @@ fn camera(row: &str, step: u32) -> Camera {
     Camera { eye: distance * (around * above.x).extend(above.y), ..Camera::default() }
 }
 
-fn view() -> Result<View> {
-    let mut view = View::new(&Gpu::headless()?, Default::default());
+fn view_on(gpu: &Gpu) -> View {
+    let mut view = View::new(gpu, Default::default());
     (view.settings.samples, view.settings.background) = (1, Color::BLACK);
-    Ok(view)
+    view
 }
 
 fn painter(doc: &mut Document, job: &Job, row: &str) -> Result<NodeId> {
@@ -53,7 +53,8 @@ fn scene(job: &Job, row: &str) -> Result<(Document, Twist)> {
 }
 
 pub fn frame(job: &mut Job, row: &str) -> Result<Check> {
-    let ((mut doc, twist), mut view) = (scene(job, row)?, view()?);
+    let ((mut doc, twist), gpu) = (scene(job, row)?, Gpu::headless()?);
+    let mut view = view_on(&gpu);
     let (started, is_interactive) = (Instant::now(), job.variant == "interactive");
     (view.settings.interactive, view.settings.camera) = (is_interactive, camera(row, 0));
     if is_interactive {
@@ -70,8 +71,11 @@ pub fn frame(job: &mut Job, row: &str) -> Result<Check> {
         })?;
     }
     view.save(&job.out.join("frame.png"))?;
-    let mut check =
-        json!({"triangles": view.stats().triangles, "prepare_ms": (settling + job.times_ms[0]).round()});
+    let mut check = json!({
+        "triangles": view.stats().triangles,
+        "prepare_ms": (settling + job.times_ms[0]).round(),
+        "renderer": gpu.renderer(),
+    });
     if is_interactive {
         let quick = view.image()?;
         view.settings.interactive = false;
@@ -89,7 +93,7 @@ pub fn frame(job: &mut Job, row: &str) -> Result<Check> {
 
 /// Draws a first frame, as a user would have seen, and then times `pick` from each step's camera.
 fn picks<T>(job: &mut Job, pick: impl Fn(&mut View, &k3d_core::Scene) -> Result<T>) -> Result<T> {
-    let ((mut doc, _), mut view) = (scene(job, "pick")?, view()?);
+    let ((mut doc, _), mut view) = (scene(job, "pick")?, view_on(&Gpu::headless()?));
     view.settings.camera = camera("pick", 0);
     view.render(doc.scene()?)?;
     let results = steps().map(|step| {
