@@ -14,6 +14,7 @@ use k3d_core::prelude::*;
 use k3d_core::scene::Placement;
 use rayon::prelude::*;
 
+use crate::Gpu;
 use crate::detail::{self, Detail, Ladder, Workshop};
 use crate::layout::{Clusters, is_on_face_points, vertex_order};
 use crate::occlusion::Occlusion;
@@ -21,8 +22,11 @@ use crate::occlusion::Occlusion;
 /// Below this many primitives, a call per instance would cost more than culling saves.
 const LEAST_CLUSTERED: usize = 16_384;
 
+/// A GPU draws one of the smallest clusters sooner than the CPU can test it, so it gets this many as one.
+const JOINED_FOR_GPU: usize = 16;
+
 /// A software renderer's other threads can start only between calls.
-const MOST_JOINED: usize = 8192;
+const LONGEST_SOFTWARE_CALL: usize = 8192;
 
 /// Whether one call may draw several instances. It goes by the mesh alone, so that all draws of a mesh
 /// compute their positions alike, to the last bit.
@@ -50,6 +54,33 @@ fn foremost(clusters: &[Bounds], matrix: &DAffine3, frame: &Frame) -> Vec<bool> 
         depth <= nearest[cell] + 2.0 * stretch * bounds.size().length()
     };
     clusters.iter().zip(&seen).map(is_near).collect()
+}
+
+/// The eye, in the coordinates of one placement.
+enum Eye {
+    At(DVec3),
+    /// That of an orthographic camera, which is infinitely far in this direction.
+    Beyond(DVec3),
+}
+
+impl Eye {
+    fn new(frame: &Frame, placement: &Placement) -> Self {
+        let (camera, to_mesh) = (frame.viewpoint.camera(), placement.matrix.inverse());
+        if camera.orthographic {
+            Self::Beyond(to_mesh.transform_vector3(camera.eye - camera.target))
+        } else {
+            Self::At(to_mesh.transform_point3(camera.eye))
+        }
+    }
+
+    /// The way to it from the middle of `bounds`, and the most that this differs from anywhere within.
+    #[inline]
+    fn seen_from(&self, bounds: &Bounds) -> (DVec3, f64) {
+        match *self {
+            Self::At(eye) => (eye - bounds.centre(), 0.5 * bounds.size().length()),
+            Self::Beyond(direction) => (direction, 0.0),
+        }
+    }
 }
 
 /// One GL draw call.
@@ -81,21 +112,27 @@ pub struct Item<'a> {
     pub clusters: Option<Clusters>,
     /// With the pixels that it may stray by.
     detail: Option<(Shared<Detail>, f64)>,
+    /// A call of this many primitives takes in no further cluster.
+    longest_call: usize,
 }
 
 impl<'a> Item<'a> {
     /// Only an opaque draw is clustered, as any other must keep its order.
-    pub fn new(recorded: &'a Recorded, frame: &Frame, cache: &Cache) -> Self {
+    pub fn new(recorded: &'a Recorded, frame: &Frame, gpu: &Gpu, cache: &Cache) -> Self {
         let draw = &recorded.draw;
+        let (joined, longest_call) =
+            if gpu.reads_in_place() { (1, LONGEST_SOFTWARE_CALL) } else { (JOINED_FOR_GPU, usize::MAX) };
         let is_clustered = draw.phase == Phase::Opaque
             && draw.has_depth
             && draw.overhang.is_finite()
             && draw.primitive_count() >= LEAST_CLUSTERED;
         let is_sorted = is_clustered || (is_on_face_points(recorded) && !is_instanced(recorded));
         let vertex_order = is_sorted.then(|| vertex_order(recorded, frame, cache));
-        let clusters =
-            vertex_order.as_ref().filter(|_| is_clustered).map(|order| Clusters::of(recorded, order, cache));
-        Self { recorded, vertex_order, clusters, detail: None }
+        let clusters = vertex_order
+            .as_ref()
+            .filter(|_| is_clustered)
+            .map(|order| Clusters::of(recorded, order, joined, cache));
+        Self { recorded, vertex_order, clusters, detail: None, longest_call }
     }
 
     /// Lets it take simpler levels, as far as those have been made.
@@ -137,8 +174,7 @@ impl<'a> Item<'a> {
         let Some(Clusters { bounds, .. }) = &self.clusters else {
             return (self.whole_calls(frame), Vec::new());
         };
-        let (camera, frustum) = (frame.viewpoint.camera(), frame.viewpoint.frustum(frame.region, draw.size));
-        let skips_backs = frame.culling && draw.backs == Backs::Hidden && !draw.is_displaced();
+        let frustum = frame.viewpoint.frustum(frame.region, draw.size);
         let (mut first, mut later, mut simple) = (Vec::new(), Vec::new(), Vec::new());
         let per_piece = self.detail.as_ref().map(|(detail, _)| detail.clusters_per_piece);
         let pieces = per_piece.into_iter().flat_map(|size| bounds.tree.leaves().chunks(size));
@@ -146,9 +182,7 @@ impl<'a> Item<'a> {
         for (run, place, placement) in
             runs.flat_map(|(run, at)| at.range.clone().map(move |place| (run, place, &at.chunk[place])))
         {
-            let (frustum, to_mesh) = (frustum.in_space_of(&placement.matrix), placement.matrix.inverse());
-            let (eye, backwards) =
-                (to_mesh.transform_point3(camera.eye), to_mesh.transform_vector3(camera.eye - camera.target));
+            let (frustum, eye) = (frustum.in_space_of(&placement.matrix), Eye::new(frame, placement));
             let coarsest_pixel = draw.coarsest_pixel * placement.stretch();
             let in_detail = |bounds: &Bounds| {
                 frame.viewpoint.within_detail(&bounds.transformed(&placement.matrix), coarsest_pixel)
@@ -187,18 +221,15 @@ impl<'a> Item<'a> {
                 {
                     return is_needed[piece] = true;
                 }
-                let (leaf, cone) = (&bounds.tree.leaves()[cluster], bounds.cones[cluster]);
-                let (towards_eye, radius) = if camera.orthographic {
-                    (backwards, 0.0)
-                } else {
-                    (eye - leaf.centre(), 0.5 * leaf.size().length())
+                let faces_eye = match &in_front {
+                    Some(all) => all[cluster],
+                    None => {
+                        bounds.facings[cluster]
+                            .as_dvec3()
+                            .dot(eye.seen_from(&bounds.tree.leaves()[cluster]).0)
+                            > 0.0
+                    }
                 };
-                if skips_backs && cone.faces_away(towards_eye, radius) {
-                    return;
-                }
-                let faces_eye = in_front
-                    .as_ref()
-                    .map_or_else(|| cone.axis.as_dvec3().dot(towards_eye) > 0.0, |all| all[cluster]);
                 let candidate = Candidate { run: run as u32, place: place as u32, cluster: cluster as u32 };
                 if faces_eye { &mut first } else { &mut later }.push(candidate);
             });
@@ -208,6 +239,25 @@ impl<'a> Item<'a> {
         }
         simple.extend(self.calls(first));
         (simple, later)
+    }
+
+    /// Drops those of `candidates` that show only backs, if backs are not drawn.
+    pub fn drop_backs(&self, candidates: &mut Vec<Candidate>, frame: &Frame) {
+        let Recorded { draw, runs, .. } = self.recorded;
+        let is_one_sided = draw.shape == Shape::Triangles && draw.backs == Backs::Hidden;
+        let is_allowed = is_one_sided && frame.culling && !draw.is_displaced();
+        let Some(clusters) = self.clusters.as_ref().filter(|_| is_allowed) else { return };
+        let fronts = |room: &mut _, alike: &[Candidate]| {
+            let eye = Eye::new(frame, &runs[alike[0].run as usize].chunk[alike[0].place as usize]);
+            let may_show = |&Candidate { cluster, .. }: &Candidate| {
+                let (towards_eye, radius) = eye.seen_from(&clusters.bounds.tree.leaves()[cluster as usize]);
+                !clusters.cone(cluster as usize, room).faces_away(towards_eye, radius)
+            };
+            Vec::from_iter(alike.iter().copied().filter(may_show))
+        };
+        let by_placement = candidates.chunk_by(|one, next| (one.run, one.place) == (next.run, next.place));
+        let lots = Vec::from_iter(by_placement.flat_map(|alike| alike.chunks(1024)));
+        *candidates = lots.into_par_iter().map_init(Vec::new, fronts).flatten_iter().collect();
     }
 
     /// How many primitives' worth of drawing it would save if `candidates` were hidden.
@@ -296,7 +346,7 @@ impl<'a> Item<'a> {
                 Some(last)
                     if (last.run, last.instances.start, last.primitives.end)
                         == (run, place, primitives.start)
-                        && last.primitives.len() < MOST_JOINED =>
+                        && last.primitives.len() < self.longest_call =>
                 {
                     last.primitives.end = primitives.end;
                 }

@@ -2,7 +2,7 @@
 
 use k3d_core::cache::Key;
 use k3d_core::data::{Reuse, Shared};
-use k3d_core::geometry::{self, ClusterBounds, MortonOrder};
+use k3d_core::geometry::{self, ClusterBounds, MortonOrder, NormalCone, TriangleLanes};
 use k3d_core::paint::{Frame, Recorded, Shape};
 use k3d_core::prelude::*;
 
@@ -79,9 +79,12 @@ pub struct Clusters {
 }
 
 impl Clusters {
-    pub fn of(recorded: &Recorded, order: &Shared<MortonOrder>, cache: &Cache) -> Self {
+    /// Each is `joined` of the smallest.
+    pub fn of(recorded: &Recorded, order: &Shared<MortonOrder>, joined: usize, cache: &Cache) -> Self {
         let (draw, size) = (&recorded.draw, recorded.draw.shape as usize);
-        let primitives = cache.get(geometry::clusters, (draw.indices.as_ref(), size, order));
+        let smallest = cache.get(geometry::clusters, (draw.indices.as_ref(), size, order));
+        let primitives =
+            Ragged::new(cache.get(join, (smallest.offsets(), joined)), smallest.values().clone());
         let positions =
             cache.get_or_build(&positions_key(recorded, Some(order)), || positions(recorded, Some(order)));
         let indices = (draw.indices.is_some() || draw.shape != Shape::Points).then(|| {
@@ -96,4 +99,19 @@ impl Clusters {
         );
         Self { primitives, positions, indices, bounds }
     }
+
+    /// That of one cluster of triangles. It is worked out in `room` the first time.
+    pub fn cone(&self, cluster: usize, room: &mut Vec<TriangleLanes>) -> &NormalCone {
+        self.bounds.cones[cluster].get_or_init(|| {
+            let all = self.indices.as_deref().expect("triangles have indices").as_chunks().0;
+            let own =
+                TriangleLanes::gather(room, &all[self.primitives.offsets().range(cluster)], &self.positions);
+            NormalCone::of(own, &self.bounds.tree.leaves()[cluster])
+        })
+    }
+}
+
+fn join(rows: &Offsets, count: usize) -> Offsets {
+    let start = |row: usize| rows.start(row.min(rows.len()));
+    Offsets::from_sizes((0..rows.len()).step_by(count).map(|first| start(first + count) - start(first)))
 }

@@ -6,6 +6,7 @@ use k3d_core::glam::uvec2;
 use k3d_core::paint::{Image, LiveSelection};
 use k3d_core::prelude::*;
 use k3d_core::{Camera, Document, Value, props};
+use k3d_gl::Gpu;
 
 use crate::support::*;
 
@@ -35,7 +36,8 @@ fn culling_skips_much_and_never_changes_a_pixel() -> Result<()> {
         one_sided,
     ];
     let instance = doc.add("MeshInstance", props! {})?;
-    let (mut view, mut random, mut triangles) = (view(Camera::default())?, Rng::with_seed(5), [0, 0]);
+    let (gpu, mut random, mut triangles) = (Gpu::headless()?, Rng::with_seed(5), [0, 0]);
+    let mut view = view_on(&gpu, Camera::default());
     view.settings.size = uvec2(203, 157);
 
     for case in 0..27 {
@@ -63,7 +65,9 @@ fn culling_skips_much_and_never_changes_a_pixel() -> Result<()> {
         };
         assert_eq!(differing(&draw(false)?, &draw(true)?, 0), 0, "case {case}");
     }
-    assert!(10 * triangles[1] < 6 * triangles[0], "{triangles:?}");
+    // A GPU's clusters are so large that these meshes have only a few dozen.
+    let percent_kept = if gpu.reads_in_place() { 60 } else { 100 };
+    assert!(100 * triangles[1] < percent_kept * triangles[0], "{triangles:?}");
     Ok(())
 }
 

@@ -112,8 +112,11 @@ impl Wiring {
     }
 
     fn connect(&mut self, source: NodeId, target: NodeId, wire: Wire) {
-        let wire = self.wires.get(&wire).cloned().unwrap_or_else(|| wire.into());
-        self.wires.insert(wire.clone());
+        let wire = self.wires.get(&wire).cloned().unwrap_or_else(|| {
+            let new = Arc::new(wire);
+            self.wires.insert(new.clone());
+            new
+        });
         let edge = self.graph.add_edge(self.vertices[source].index, self.vertices[target].index, Some(wire));
         self.vertices[target].inputs.push(edge);
     }

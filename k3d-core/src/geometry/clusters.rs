@@ -1,8 +1,9 @@
 //! Cutting many points, segments or triangles into small, compact clusters that can be skipped whole.
 
 use std::ops::Add;
+use std::sync::OnceLock;
 
-use glam::{DVec3, Vec3, vec3};
+use glam::{DVec3, Vec3, Vec3A, vec3};
 use multiversion::multiversion;
 use rayon::prelude::*;
 
@@ -44,31 +45,15 @@ pub fn clusters(indices: Option<&[u32]>, size: usize, order: &MortonOrder) -> Ra
 pub struct ClusterBounds {
     /// One leaf per cluster.
     pub tree: BoundsTree,
-    /// One per cluster.
-    pub cones: Vec<NormalCone>,
-}
-
-/// A cone that holds the normal of every triangle of a cluster.
-#[derive(Clone, Copy, Debug)]
-pub struct NormalCone {
-    /// Its unit axis; zero for points and lines.
-    pub axis: Vec3,
-    /// The sine of its half angle; infinite if that is a right angle or more.
-    sine: f32,
-}
-
-impl NormalCone {
-    /// Whether every triangle shows its back to every direction within `radius` of `towards_eye`.
-    #[inline]
-    pub fn faces_away(&self, towards_eye: DVec3, radius: f64) -> bool {
-        -towards_eye.dot(self.axis.as_dvec3()) - radius
-            > f64::from(self.sine) * (towards_eye.length() + radius)
-    }
+    /// About the way that each faces, at any length; zero for points and lines.
+    pub facings: Vec<Vec3>,
+    /// Room for each one's cone. They cost several times as much as the rest, and most are never asked for.
+    pub cones: Vec<OnceLock<NormalCone>>,
 }
 
 impl Footprint for ClusterBounds {
     fn bytes(&self) -> usize {
-        size_of_val(self.tree.leaves()) + size_of_val(&self.cones[..])
+        size_of_val(self.tree.leaves()) + size_of_val(&self.facings[..]) + size_of_val(&self.cones[..])
     }
 }
 
@@ -80,21 +65,67 @@ pub fn cluster_bounds(
     positions: &[Vec3],
     origin: DVec3,
 ) -> Shared<ClusterBounds> {
-    let fit = |(room, own): &mut (Vec<TriangleLanes>, Vec<u32>), cluster: usize| {
-        let places = size * clusters.start(cluster)..size * clusters.start(cluster + 1);
-        own.clear();
-        own.extend(places.clone().filter(|_| indices.is_none()).map(|place| place as u32));
-        let vertices = indices.map_or(&own[..], |all| &all[places]);
-        let triangles = match size {
-            1 => TriangleLanes::gather::<1>(room, vertices.as_chunks().0, positions),
-            2 => TriangleLanes::gather::<2>(room, vertices.as_chunks().0, positions),
-            _ => TriangleLanes::gather::<3>(room, vertices.as_chunks().0, positions),
+    /// The triangles that stand for a cluster's facing.
+    const SAMPLES: usize = 6;
+    let at = |place: usize| positions[indices.map_or(place, |all| all[place] as usize)];
+    let fit = |cluster: usize| {
+        let own = clusters.range(cluster);
+        let places = size * own.start..size * own.end;
+        let [min, max] = match indices {
+            Some(all) => extremes(&all[places], |&vertex| positions[vertex as usize]),
+            None => extremes(&positions[places], |&position| position),
         };
-        let ([min, max], cone) = box_and_cone(triangles);
-        (Bounds { min: origin + min.as_dvec3(), max: origin + max.as_dvec3() }, cone)
+        let scale = (max - min).max_element().recip();
+        let sampled = own.clone().step_by(own.len() / SAMPLES + 1).filter(|_| size == 3);
+        let facing = sampled.map(|triangle| normal([0, 1, 2].map(|end| at(3 * triangle + end)), scale));
+        (Bounds { min: origin + min.as_dvec3(), max: origin + max.as_dvec3() }, facing.sum::<Vec3>())
     };
-    let (leaves, cones) = (0..clusters.len()).into_par_iter().map_init(Default::default, fit).unzip();
-    Shared::new(ClusterBounds { tree: BoundsTree::new(leaves), cones })
+    let (leaves, facings) = (0..clusters.len()).into_par_iter().map(fit).unzip();
+    let cones = vec![OnceLock::new(); clusters.len()];
+    Shared::new(ClusterBounds { tree: BoundsTree::new(leaves), facings, cones })
+}
+
+#[inline]
+fn extremes<T>(items: &[T], position: impl Fn(&T) -> Vec3) -> [Vec3; 2] {
+    let widen = |[min, max]: [Vec3A; 2], item| {
+        let at = Vec3A::from(position(item));
+        [min.min(at), max.max(at)]
+    };
+    // Three boxes at once, as each must wait for its own last step.
+    let (threes, rest) = items.as_chunks::<3>();
+    let [a, b, c] = threes.iter().fold([[Vec3A::INFINITY, Vec3A::NEG_INFINITY]; 3], |[a, b, c], three| {
+        [widen(a, &three[0]), widen(b, &three[1]), widen(c, &three[2])]
+    });
+    rest.iter().fold([a[0].min(b[0]).min(c[0]), a[1].max(b[1]).max(c[1])], widen).map(Vec3::from)
+}
+
+/// `scale` brings the sides to about 1, so that their fourth powers fit single floats whatever the mesh's units.
+#[inline(always)]
+fn normal([a, b, c]: [Vec3; 3], scale: f32) -> Vec3 {
+    ((b - a) * scale).cross((c - a) * scale)
+}
+
+/// A cone that holds the normal of every triangle of a cluster.
+#[derive(Clone, Copy, Debug)]
+pub struct NormalCone {
+    /// Its unit axis.
+    pub axis: Vec3,
+    /// The sine of its half angle; infinite if that is a right angle or more.
+    sine: f32,
+}
+
+impl NormalCone {
+    /// That of `triangles`, which are within `bounds`.
+    pub fn of(triangles: &[TriangleLanes], bounds: &Bounds) -> Self {
+        cone_of(triangles, bounds.size().max_element().recip() as f32)
+    }
+
+    /// Whether every triangle shows its back to every direction within `radius` of `towards_eye`.
+    #[inline]
+    pub fn faces_away(&self, towards_eye: DVec3, radius: f64) -> bool {
+        -towards_eye.dot(self.axis.as_dvec3()) - radius
+            > f64::from(self.sine) * (towards_eye.length() + radius)
+    }
 }
 
 /// Folds a vector of each triangle with `join`, in each lane by itself and then across them.
@@ -121,22 +152,17 @@ fn fold(
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn box_and_cone(triangles: &[TriangleLanes]) -> ([Vec3; 2], NormalCone) {
-    let min = fold(triangles, Vec3::INFINITY, |[a, b, c]| a.min(b).min(c), Vec3::min);
-    let max = fold(triangles, Vec3::NEG_INFINITY, |[a, b, c]| a.max(b).max(c), Vec3::max);
-    // Fourth powers of lengths must fit single floats, whatever the mesh's units.
-    let scale = (max - min).max_element().recip();
-    let normal = |[a, b, c]: [Vec3; 3]| ((b - a) * scale).cross((c - a) * scale);
-    let axis = fold(triangles, Vec3::ZERO, normal, Vec3::add).normalize_or_zero();
+fn cone_of(triangles: &[TriangleLanes], scale: f32) -> NormalCone {
+    let axis = fold(triangles, Vec3::ZERO, |corners| normal(corners, scale), Vec3::add).normalize_or_zero();
     // Signed squares order as the cosines do, and need no root. A triangle with no area cannot show, and its
     // zero over zero drops out of `min`.
-    let signed_square = |triangle| {
-        let (normal, along) = (normal(triangle), normal(triangle).dot(axis));
-        Vec3::splat(along * along.abs() / normal.length_squared())
+    let signed_square = |corners| {
+        let normal = normal(corners, scale);
+        Vec3::splat(normal.dot(axis) * normal.dot(axis).abs() / normal.length_squared())
     };
     // The slack covers rounding, here and in the rasteriser.
     let least = fold(triangles, Vec3::splat(axis.length()), signed_square, Vec3::min).x - 0.002;
-    ([min, max], NormalCone { axis, sine: if least > 0.0 { (1.0 - least).sqrt() } else { f32::INFINITY } })
+    NormalCone { axis, sine: if least > 0.0 { (1.0 - least).sqrt() } else { f32::INFINITY } }
 }
 
 #[cfg(test)]
@@ -159,7 +185,14 @@ mod tests {
 
             let fitted = cluster_bounds(&sizes, None, 3, triangles.as_flattened(), DVec3::ZERO);
 
-            for ((places, bounds), cone) in sizes.ranges().zip(fitted.tree.leaves()).zip(&fitted.cones) {
+            for ((places, bounds), facing) in sizes.ranges().zip(fitted.tree.leaves()).zip(&fitted.facings) {
+                let indices = Vec::from_iter(3 * places.start as u32..3 * places.end as u32);
+                let mut room = Vec::new();
+                let cone = NormalCone::of(
+                    TriangleLanes::gather(&mut room, indices.as_chunks().0, triangles.as_flattened()),
+                    bounds,
+                );
+                assert!(facing.normalize().z > 0.9);
                 let own = Vec::from_iter(triangles[places].iter().map(|corners| corners.map(Vec3::as_dvec3)));
                 assert_eq!(*bounds, Bounds::of(own.as_flattened()));
                 assert!(cone.faces_away(DVec3::NEG_Z, 0.0));

@@ -11,28 +11,23 @@ impl TriangleLanes {
     /// The triangles in one.
     pub const COUNT: usize = 32;
 
-    /// Lays out `primitives` in `room`. A point or a segment becomes a triangle with no area. The lanes that
-    /// are left at the end repeat one of the others.
-    pub fn gather<'a, const SIZE: usize>(
-        room: &'a mut Vec<Self>,
-        primitives: &[[u32; SIZE]],
-        positions: &[Vec3],
-    ) -> &'a [Self] {
-        let needed = primitives.len().div_ceil(Self::COUNT);
+    /// Lays out `triangles` in `room`. The lanes that are left at the end repeat one of the others.
+    pub fn gather<'a>(room: &'a mut Vec<Self>, triangles: &[[u32; 3]], positions: &[Vec3]) -> &'a [Self] {
+        let needed = triangles.len().div_ceil(Self::COUNT);
         room.resize_with(needed.max(room.len()), Self::default);
-        let (whole, rest) = primitives.as_chunks();
+        let (whole, rest) = triangles.as_chunks();
         let last = rest.first().map(|first| std::array::from_fn(|lane| *rest.get(lane).unwrap_or(first)));
-        for (lanes, primitives) in room.iter_mut().zip(whole.iter().chain(&last)) {
-            lanes.fill(primitives, positions);
+        for (lanes, triangles) in room.iter_mut().zip(whole.iter().chain(&last)) {
+            lanes.fill(triangles, positions);
         }
         &room[..needed]
     }
 
     /// Transposing four corners at a time takes half as long as moving their numbers one by one.
-    fn fill<const SIZE: usize>(&mut self, primitives: &[[u32; SIZE]; Self::COUNT], positions: &[Vec3]) {
-        for (quarter, primitives) in primitives.as_chunks::<4>().0.iter().enumerate() {
-            for (rows, end) in self.0.iter_mut().zip([0, SIZE / 2, SIZE - 1]) {
-                let corner = |lane: usize| positions[primitives[lane][end] as usize].extend(0.0);
+    fn fill(&mut self, triangles: &[[u32; 3]; Self::COUNT], positions: &[Vec3]) {
+        for (quarter, triangles) in triangles.as_chunks::<4>().0.iter().enumerate() {
+            for (end, rows) in self.0.iter_mut().enumerate() {
+                let corner = |lane: usize| positions[triangles[lane][end] as usize].extend(0.0);
                 let turned = Mat4::from_cols(corner(0), corner(1), corner(2), corner(3)).transpose();
                 for (axis, row) in rows.iter_mut().enumerate() {
                     turned.col(axis).write_to_slice(&mut row[4 * quarter..]);

@@ -115,67 +115,111 @@ pub fn weld(points: &[DVec3], distance: f64) -> Groups {
     if distance <= 0.0 {
         return Groups::of_equal(points.len(), |point| bits(points[point]));
     }
-    // In cells this large most points need to look in only one or two.
-    let per_cell = (0.125 / distance).min(1e150);
-    // Adding this rounds to a whole number, with no call to the maths library.
-    const ROUNDER: f64 = (3u64 << 51) as f64;
-    let cell = |point: DVec3| (point * per_cell + 0.377 + ROUNDER).to_array().map(f64::to_bits);
-    // Cells that share a bucket only share a list. A tag among 32 tells most of them apart without reading it.
-    let mut buckets = vec![Bucket { last: NONE, tags: 0 }; points.len() / 2 + 1];
-    let bucket_count = buckets.len() as u64;
-    let address = |[x, y, z]: [u64; 3]| {
-        let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let hash = mix(mix(mix(0, x), y), z);
-        ((((hash >> 32) * bucket_count) >> 32) as usize, 1 << (hash >> 27 & 31))
-    };
-    let (mut found, mut leaders) =
-        (Groups { groups: Vec::with_capacity(points.len()), firsts: Vec::new() }, Vec::<(DVec3, u32)>::new());
-    let mut windows = Vec::new();
+    let (mut leaders, mut windows) = (Leaders::new(points.len(), distance), Vec::new());
+    let mut found = Groups { groups: Vec::with_capacity(points.len()), firsts: Vec::new() };
     for batch in points.chunks(256) {
         windows.clear();
-        windows.extend(batch.iter().map(|&point| [cell(point - distance), cell(point + distance)]));
-        // In a loop of their own, these reads wait for memory together rather than one by one.
-        std::hint::black_box(
-            windows.as_flattened().iter().fold(0, |all, &cell| all | buckets[address(cell).0].tags),
+        windows.extend(
+            batch.iter().map(|&point| [point - distance, point + distance].map(|end| leaders.cell(end))),
         );
-        for (&point, [low, high]) in batch.iter().zip(&windows) {
-            let ends = |axis: usize| {
-                [low[axis], high[axis]].into_iter().take(1 + usize::from(low[axis] != high[axis]))
-            };
-            let mut own = NONE;
-            for x in ends(0) {
-                for y in ends(1) {
-                    for z in ends(2) {
-                        let (bucket, tag) = address([x, y, z]);
-                        let mut group =
-                            if buckets[bucket].tags & tag == 0 { NONE } else { buckets[bucket].last };
-                        while let Some(&(leader, earlier)) = leaders.get(group as usize) {
-                            if (leader - point).abs().cmplt(DVec3::splat(distance)).all() {
-                                own = own.min(group);
-                            }
-                            group = earlier;
-                        }
-                    }
-                }
-            }
-            if own == NONE {
-                let (bucket, tag) = address(cell(point));
-                own = leaders.len() as u32;
-                leaders.push((point, buckets[bucket].last));
-                buckets[bucket] = Bucket { last: own, tags: buckets[bucket].tags | tag };
+        leaders.warm(windows.as_flattened());
+        for (&point, window) in batch.iter().zip(&windows) {
+            let group = leaders.first_near(point, window).unwrap_or_else(|| {
                 found.firsts.push(found.groups.len() as u32);
-            }
-            found.groups.push(own);
+                leaders.add(point)
+            });
+            found.groups.push(group);
         }
     }
     found
 }
 
+type Cell = [u64; 3];
+
+/// The first point of each group, in a hashed grid.
+struct Leaders {
+    distance: f64,
+    cells_per_unit: f64,
+    buckets: Vec<Bucket>,
+    /// Each with the group that came before it in its bucket.
+    points: Vec<(DVec3, u32)>,
+}
+
+/// Cells that share a bucket share its list.
 #[derive(Clone, Copy)]
 struct Bucket {
     /// The newest group in its cells.
     last: u32,
+    /// A bit among 32 for each of those cells, which rules most others out without reading the list.
     tags: u32,
+}
+
+impl Leaders {
+    fn new(point_count: usize, distance: f64) -> Self {
+        Self {
+            distance,
+            // In cells this large most points need to look in only one or two.
+            cells_per_unit: (0.125 / distance).min(1e150),
+            buckets: vec![Bucket { last: NONE, tags: 0 }; point_count / 2 + 1],
+            points: Vec::new(),
+        }
+    }
+
+    fn cell(&self, point: DVec3) -> Cell {
+        // Adding this rounds to a whole number, with no call to the maths library.
+        const ROUNDER: f64 = (3u64 << 51) as f64;
+        (point * self.cells_per_unit + 0.377 + ROUNDER).to_array().map(f64::to_bits)
+    }
+
+    /// Its bucket and its tag.
+    fn address(&self, [x, y, z]: Cell) -> (usize, u32) {
+        let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let hash = mix(mix(mix(0, x), y), z);
+        ((((hash >> 32) * self.buckets.len() as u64) >> 32) as usize, 1 << (hash >> 27 & 31))
+    }
+
+    /// In a loop of their own, these reads wait for memory together rather than one by one.
+    fn warm(&self, cells: &[Cell]) {
+        std::hint::black_box(
+            cells.iter().fold(0, |all, &cell| all | self.buckets[self.address(cell).0].tags),
+        );
+    }
+
+    /// The first group near `point`, among the up to eight cells from `low` to `high`.
+    fn first_near(&self, point: DVec3, [low, high]: &[Cell; 2]) -> Option<u32> {
+        let ends =
+            |axis: usize| [low[axis], high[axis]].into_iter().take(1 + usize::from(low[axis] != high[axis]));
+        let mut first = NONE;
+        for x in ends(0) {
+            for y in ends(1) {
+                first = ends(2).fold(first, |first, z| first.min(self.first_in([x, y, z], point)));
+            }
+        }
+        (first != NONE).then_some(first)
+    }
+
+    #[inline(always)]
+    fn first_in(&self, cell: Cell, point: DVec3) -> u32 {
+        let (bucket, tag) = self.address(cell);
+        let Bucket { last, tags } = self.buckets[bucket];
+        let (mut first, mut group) = (NONE, if tags & tag == 0 { NONE } else { last });
+        while let Some(&(leader, earlier)) = self.points.get(group as usize) {
+            if (leader - point).abs().cmplt(DVec3::splat(self.distance)).all() {
+                first = group;
+            }
+            group = earlier;
+        }
+        first
+    }
+
+    /// Starts a group.
+    fn add(&mut self, point: DVec3) -> u32 {
+        let ((bucket, tag), group) = (self.address(self.cell(point)), self.points.len() as u32);
+        let bucket = &mut self.buckets[bucket];
+        self.points.push((point, std::mem::replace(&mut bucket.last, group)));
+        bucket.tags |= tag;
+        group
+    }
 }
 
 #[cfg(test)]

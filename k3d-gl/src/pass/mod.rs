@@ -67,7 +67,7 @@ impl<'a> Pass<'a> {
         purpose: Purpose,
         cache: &'a Cache,
     ) -> Result<Drawn<'a>> {
-        let item = |recorded| match Item::new(recorded, frame, cache) {
+        let item = |recorded| match Item::new(recorded, frame, gpu, cache) {
             item if purpose == Purpose::Picture && frame.expects_motion => {
                 item.simplified(frame, gpu.workshop(), cache)
             }
@@ -106,13 +106,14 @@ impl<'a> Pass<'a> {
         });
         for index in 0..self.items.len() {
             let (item, recorded) = (&self.items[index], self.items[index].recorded);
-            let (calls, candidates) = item.plan(self.frame);
+            let (calls, mut candidates) = item.plan(self.frame);
             let is_opaque = |call: &Call| self.phase(recorded, &recorded.runs[call.run]) == Phase::Opaque;
             let (mut opaque, mut others): (Vec<_>, Vec<_>) = calls.into_iter().partition(is_opaque);
             blended.extend(others.drain(..).map(|call| (index, call)));
             if recorded.draw.shape == Shape::Triangles || is_cloud {
                 self.submit(index, std::mem::take(&mut opaque));
             }
+            self.items[index].drop_backs(&mut candidates, self.frame);
             waiting.push((index, opaque, candidates));
         }
 
