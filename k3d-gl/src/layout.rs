@@ -83,8 +83,7 @@ impl Clusters {
     pub fn of(recorded: &Recorded, order: &Shared<MortonOrder>, joined: usize, cache: &Cache) -> Self {
         let (draw, size) = (&recorded.draw, recorded.draw.shape as usize);
         let smallest = cache.get(geometry::clusters, (draw.indices.as_ref(), size, order));
-        let primitives =
-            Ragged::new(cache.get(join, (smallest.offsets(), joined)), smallest.values().clone());
+        let primitives = Ragged::new(cache.get(join, (&smallest, joined)), smallest.values().clone());
         let positions =
             cache.get_or_build(&positions_key(recorded, Some(order)), || positions(recorded, Some(order)));
         let indices = (draw.indices.is_some() || draw.shape != Shape::Points).then(|| {
@@ -111,7 +110,8 @@ impl Clusters {
     }
 }
 
-fn join(rows: &Offsets, count: usize) -> Offsets {
-    let start = |row: usize| rows.start(row.min(rows.len()));
+/// The offsets that make one row of each `count` of `rows`.
+fn join(rows: &Ragged<u32>, count: usize) -> Offsets {
+    let start = |row: usize| rows.offsets().start(row.min(rows.len()));
     Offsets::from_sizes((0..rows.len()).step_by(count).map(|first| start(first + count) - start(first)))
 }
