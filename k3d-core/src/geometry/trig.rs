@@ -12,7 +12,7 @@ pub fn sin_cos(angle: f64) -> (f64, f64) {
     const ROUND: f64 = 1.5 * (1u64 << 52) as f64;
     // π/2 in two parts, the first short enough to multiply exactly (Cody and Waite's reduction).
     const QUARTER: [f64; 2] = [1.570_796_326_734_125_6, 6.077_100_506_506_192e-11];
-    const SIN: [f64; 8] = taylor_terms(1.0);
+    const SIN: [f64; 9] = taylor_terms(1.0);
     const COS: [f64; 9] = taylor_terms(0.0);
 
     let rounded = angle * FRAC_2_PI + ROUND;
@@ -36,9 +36,12 @@ const fn taylor_terms<const N: usize>(first: f64) -> [f64; N] {
     terms
 }
 
+/// Estrin's scheme, whose steps wait for each other half as long as Horner's. The largest term comes last.
 #[inline(always)]
-fn polynomial<const N: usize>(terms: [f64; N], x: f64) -> f64 {
-    terms[..N - 1].iter().rfold(terms[N - 1], |sum, term| sum * x + term)
+fn polynomial([constant, a, b, c, d, e, f, g, h]: [f64; 9], x: f64) -> f64 {
+    let square = x * x;
+    let cubic = |[a, b, c, d]: [f64; 4]| (a + b * x) + (c + d * x) * square;
+    constant + x * (cubic([a, b, c, d]) + cubic([e, f, g, h]) * (square * square))
 }
 
 #[cfg(test)]
